@@ -1,0 +1,18 @@
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.c)
+
+# The objects are a library of their own so that unit tests can reach hidden functions.
+add_library(runtime_objects OBJECT ${runtime_sources})
+target_include_directories(runtime_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(runtime_objects SYSTEM PUBLIC ${ZVM_JDK}/include ${ZVM_JDK}/include/linux)
+target_compile_definitions(runtime_objects PUBLIC ZVM_JDK="${ZVM_JDK}")
+# Java arithmetic wraps and never fuses; the heap is read through pointers of many types.
+target_compile_options(runtime_objects PUBLIC
+    -fwrapv -fno-strict-aliasing -ffp-contract=off -fvisibility=hidden -ftls-model=initial-exec)
+target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(jvm SHARED)
+target_link_libraries(jvm PRIVATE runtime_objects)
+target_link_options(jvm PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:--build-id=sha1 LINKER:--no-undefined LINKER:-Bsymbolic)
+set_target_properties(jvm PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
