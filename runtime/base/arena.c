@@ -1,0 +1,40 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CHUNK_BYTES (32 * KB)
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *next;
+    uint8_t bytes[];
+} ArenaChunk;
+
+void *arena_allocate(Arena *arena, size_t size) {
+    size = ALIGN_UP(size, 8);
+    if (arena->top == NULL || size > (size_t)(arena->end - arena->top)) {
+        size_t capacity = MAX(size, CHUNK_BYTES);
+        ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + capacity);
+        chunk->next = arena->chunks;
+        *arena = (Arena){chunk, chunk->bytes, chunk->bytes + capacity};
+    }
+    void *memory = arena->top;
+    arena->top += size;
+    return memset(memory, 0, size);
+}
+
+void arena_free(Arena *arena) {
+    for (ArenaChunk *chunk = arena->chunks; chunk != NULL;) {
+        ArenaChunk *next = chunk->next;
+        free(chunk);
+        chunk = next;
+    }
+    *arena = (Arena){0};
+}
+
+void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size) {
+    uint32_t old_capacity = *capacity;
+    *capacity = MAX(4, old_capacity * 2);
+    void *grown = arena_allocate(arena, *capacity * item_size);
+    return old_capacity == 0 ? grown : memcpy(grown, items, old_capacity * item_size);
+}

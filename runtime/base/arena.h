@@ -1,0 +1,35 @@
+/* runtime/base/arena.h: scratch memory that is freed in one step. A zeroed Arena is empty. */
+#pragma once
+
+#include "base/common.h"
+
+typedef struct {
+    struct ArenaChunk *chunks;
+    uint8_t *top;
+    uint8_t *end;
+} Arena;
+
+void *arena_allocate(Arena *arena, size_t size); /* Zeroed, and aligned to 8 bytes. */
+void arena_free(Arena *arena);
+void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+
+#define SCOPED_ARENA(name) __attribute__((cleanup(arena_free))) Arena name = {0}
+#define ARENA_NEW(arena, type, count) ((type *)arena_allocate(arena, sizeof(type) * (count)))
+
+/* A growable array in an arena. Appending may move the items. A zeroed list is empty. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count;                                                                            \
+        uint32_t capacity;                                                                         \
+    }
+
+#define LIST_APPEND(arena, list, ...)                                                              \
+    do {                                                                                           \
+        __typeof__(*(list).items) appended_ = (__VA_ARGS__);                                       \
+        if ((list).count == (list).capacity) {                                                     \
+            (list).items =                                                                         \
+                arena_grow(arena, (list).items, &(list).capacity, sizeof(__typeof__(appended_)));  \
+        }                                                                                          \
+        (list).items[(list).count++] = appended_;                                                  \
+    } while (0)

@@ -1,0 +1,51 @@
+#include "base/common.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define AS_TYPE_INFO(name, letter, keyword, size) {letter, size, keyword},
+const TypeInfo type_info[TYPE_COUNT] = {JAVA_TYPES(AS_TYPE_INFO)};
+
+Type type_from_letter(char letter) {
+#define AS_TYPE_CASE(name, type_letter, keyword, size)                                             \
+    case type_letter:                                                                              \
+        return TYPE_##name;
+    switch (letter == '[' ? 'L' : letter) {
+        JAVA_TYPES(AS_TYPE_CASE)
+    default:
+        return TYPE_COUNT;
+    }
+}
+
+void fatal(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("Zygote VM: fatal error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+static void *check_allocation(void *memory) {
+    if (memory == NULL) {
+        fatal("out of native memory");
+    }
+    return memory;
+}
+
+void *checked_calloc(size_t count, size_t size) {
+    return check_allocation(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *checked_realloc(void *memory, size_t size) {
+    return check_allocation(realloc(memory, MAX(size, 1)));
+}
+
+int64_t monotonic_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}

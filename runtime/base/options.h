@@ -1,0 +1,65 @@
+/* runtime/base/options.h: what this launch's command line asked of the VM. Never in an image. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <jni.h>
+
+typedef enum {
+    MODE_MIXED,
+    MODE_INTERPRET, /* -Xint: no compiled code runs, not even the image's. */
+    MODE_COMPILE,   /* -Xcomp: a method is compiled when it is first invoked. */
+    MODE_AOT_ONLY,  /* -Xaot:only: no machine code is generated. */
+} ExecutionMode;
+
+typedef struct {
+    const char *key;
+    const char *value;
+} Property;
+
+typedef struct {
+    const char *name; /* A class or package with slashes; "" is the unnamed package. */
+    bool is_package;
+    bool enabled;
+} AssertionRule;
+
+#define BOOLEAN_OPTIONS(X) /* field, name after -XX:+ or -XX:-, default */                         \
+    X(stress_gc, "StressGC", false)                                                                \
+    X(verify_heap, "VerifyHeap", false)                                                            \
+    X(verify_ir, "VerifyIR", false)                                                                \
+    X(print_compilation, "PrintCompilation", false)                                                \
+    X(background_compilation, "BackgroundCompilation", true)                                       \
+    X(perf_map, "PerfMap", false)                                                                  \
+    X(disable_explicit_gc, "DisableExplicitGC", false)                                             \
+    X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
+
+typedef struct {
+    ExecutionMode mode;
+    bool building_image;
+    bool images_off;        /* -Xshare:off */
+    bool reduce_signal_use; /* -Xrs */
+    bool verbose_class;     /* -verbose:class */
+    bool verbose_gc;        /* -verbose:gc, -Xlog:gc */
+    uint64_t max_heap;      /* Here and below, 0 asks for the default. */
+    uint64_t initial_heap;
+    uint64_t stack_size;
+    uint64_t active_processors;
+    double max_ram_percentage;
+    const char *dump_method;  /* -XX:DumpMethod=: print the IR of methods whose name has this. */
+    const char *compile_only; /* -XX:CompileOnly=: compile only methods whose name has this. */
+#define AS_OPTION_FIELD(field, name, default_value) bool field;
+    BOOLEAN_OPTIONS(AS_OPTION_FIELD)
+
+    bool user_assertions;
+    bool system_assertions;
+    LIST(AssertionRule) assertion_rules; /* In command-line order: the last match wins. */
+    LIST(Property) properties;           /* The VM's own, then each -D: the last one wins. */
+    LIST(const char *) vm_arguments;     /* As RuntimeMXBean.getInputArguments shows them. */
+    void (*exit_hook)(jint status);
+} Options;
+
+extern Options options;
+
+/* Reads the arguments and the option variables. Prints the cause of a failure. */
+jint options_parse(const JavaVMInitArgs *arguments);
+const char *options_property(const char *key); /* NULL if it is not set. */

@@ -1,0 +1,60 @@
+/* runtime/base/space.h: the address window, and the spaces in it that an image saves.
+ * Invariants:
+ *  - The spaces and the card table lie below 2 GB, so an address in them fits an Address, an x86
+ *    displacement and an immediate. Their base is drawn at random, once for each image.
+ *  - Objects lie below 32 GB, so a compressed reference is an address divided by 8.
+ *  - A space only grows, and points only into the window: an image needs no relocation. */
+#pragma once
+
+#include "base/common.h"
+
+#define HEAP_WINDOW_START (2 * GB) /* The movable heap. */
+#define HEAP_WINDOW_END (32 * GB)
+#define MODULES_FILE_ADDRESS HEAP_WINDOW_END /* The JDK's lib/modules; objects may point at it. */
+#define CARD_SHIFT 9
+
+typedef enum {
+    SPACE_CONSTANT, /* Metadata that is not written once it is published. */
+    SPACE_MUTABLE,  /* Classes, methods, resolution slots, profiles and tables. */
+    SPACE_CODE,     /* Machine code; writable and executable. */
+    SPACE_PINNED,   /* Objects that never move. Only the heap allocates here. */
+    SPACE_COUNT,
+} SpaceId;
+
+typedef struct {
+    uint8_t *start;
+    uint8_t *top;
+    uint8_t *end;
+} Space;
+
+typedef struct {
+    Space spaces[SPACE_COUNT];
+    uint8_t *cards; /* A byte for each card of [0, HEAP_WINDOW_END), zero at first. Not saved. */
+} Window;
+extern Window window;
+
+typedef uint32_t Address;
+
+static inline Address address_of(const void *pointer) {
+    return (Address)(uintptr_t)pointer;
+}
+
+static inline void *address_to_pointer(Address address) {
+    return (void *)(uintptr_t)address;
+}
+
+static inline bool space_contains(SpaceId space, const void *pointer) {
+    const uint8_t *byte = pointer;
+    return byte >= window.spaces[space].start && byte < window.spaces[space].end;
+}
+
+/* Reserves empty spaces at a random base. The heap maps its own part of the window. */
+void space_create_all(void);
+/* The same at an image's base; false if the addresses are taken. */
+bool space_create_all_at(uintptr_t base);
+void space_destroy_all(void);
+int space_protection(SpaceId space);
+
+/* Zeroed memory, aligned to 8 bytes (code to 16). Any thread may call this, in any state. */
+void *space_allocate(SpaceId space, size_t size);
+void *space_copy(SpaceId space, const void *data, size_t size);

@@ -1,0 +1,29 @@
+/* runtime/base/symbol.h: interned names, in modified UTF-8. Equal text means equal pointers. */
+#pragma once
+
+#include "base/common.h"
+
+#include <string.h>
+
+struct Symbol {
+    uint32_t hash;
+    uint32_t length;
+    char text[]; /* Ends in a zero byte. */
+};
+
+const Symbol *symbol_intern(const char *text, size_t length);
+/* NULL if the text was never interned, in which case nothing has that name. */
+const Symbol *symbol_find(const char *text, size_t length);
+void symbol_seal_table(void);
+
+static inline const Symbol *symbol_of(const char *text) {
+    return symbol_intern(text, strlen(text));
+}
+
+static inline bool symbol_is(const Symbol *symbol, const char *text) {
+    return symbol->length == strlen(text) && memcmp(symbol->text, text, strlen(text)) == 0;
+}
+
+static inline bool symbol_starts_with(const Symbol *symbol, const char *prefix) {
+    return strncmp(symbol->text, prefix, strlen(prefix)) == 0;
+}

@@ -1,0 +1,27 @@
+/* runtime/base/table.h: a hash set of metadata that images can hold. A zeroed Table is empty.
+ * Invariants:
+ *  - Items lie in the spaces and are never removed.
+ *  - Readers take no lock. Writers exclude each other with a lock of their own.
+ *  - Sealed items are in slots that are never written again, so an image's pages stay clean. */
+#pragma once
+
+#include "base/common.h"
+
+typedef struct {
+    struct TableSlots *sealed;
+    struct TableSlots *open;
+    uint32_t open_count;
+} Table;
+
+typedef bool TableMatch(const void *item, const void *key);
+
+/* The hash must be the same in every process that maps the image. */
+void *table_find(const Table *table, uint32_t hash, TableMatch *matches, const void *key);
+void table_add(Table *table, uint32_t hash, const void *item);
+void table_visit(const Table *table, void (*visit)(void *item, void *context), void *context);
+/* For the image builder, at most once a table: later additions go to new slots. */
+void table_seal(Table *table);
+
+static inline uint32_t table_hash_address(const void *pointer) {
+    return (uint32_t)((uintptr_t)pointer * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}

@@ -1,0 +1,17 @@
+/* runtime/bytecode/site.h: linking one instruction, with the checks that its opcode calls for.
+ * False means an exception is pending. */
+#pragma once
+
+#include "bytecode/code.h"
+
+static inline Site *site_of(const Instruction *instruction) {
+    return address_to_pointer(instruction->site);
+}
+
+bool site_link(Thread *self, Method *method, const Instruction *instruction);
+/* Links it only if that loads no class and runs no bootstrap method. Leaves no exception. */
+bool site_link_if_at_hand(Thread *self, Method *method, const Instruction *instruction);
+/* Of a linked site: the class that must be initialized before the instruction runs, or NULL. */
+Class *site_class_to_initialize(const Instruction *instruction);
+/* Links and initializes. `is_ready` stays false while this thread is still initializing. */
+bool site_prepare(Thread *self, Method *method, const Instruction *instruction);

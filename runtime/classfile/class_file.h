@@ -1,0 +1,115 @@
+/* runtime/classfile/class_file.h: a parsed class file. It is a pure function of the bytes, lies in
+ * the constant space together with a copy of them, and every index in it has been checked. */
+#pragma once
+
+#include "base/symbol.h"
+
+enum {
+    ACC_PUBLIC = 0x1,
+    ACC_PRIVATE = 0x2,
+    ACC_PROTECTED = 0x4,
+    ACC_STATIC = 0x8,
+    ACC_FINAL = 0x10,
+    ACC_SYNCHRONIZED = 0x20,
+    ACC_SUPER = 0x20,
+    ACC_VOLATILE = 0x40,
+    ACC_BRIDGE = 0x40,
+    ACC_TRANSIENT = 0x80,
+    ACC_VARARGS = 0x80,
+    ACC_NATIVE = 0x100,
+    ACC_INTERFACE = 0x200,
+    ACC_ABSTRACT = 0x400,
+    ACC_STRICT = 0x800,
+    ACC_SYNTHETIC = 0x1000,
+    ACC_ANNOTATION = 0x2000,
+    ACC_ENUM = 0x4000,
+    ACC_MODULE = 0x8000,
+};
+
+typedef enum __attribute__((packed)) {
+    CONSTANT_UNUSED = 0,
+    CONSTANT_UTF8 = 1,
+    CONSTANT_INTEGER = 3,
+    CONSTANT_FLOAT = 4,
+    CONSTANT_LONG = 5,
+    CONSTANT_DOUBLE = 6,
+    CONSTANT_CLASS = 7,
+    CONSTANT_STRING = 8,
+    CONSTANT_FIELD = 9,
+    CONSTANT_METHOD = 10,
+    CONSTANT_INTERFACE_METHOD = 11,
+    CONSTANT_NAME_AND_TYPE = 12,
+    CONSTANT_METHOD_HANDLE = 15,
+    CONSTANT_METHOD_TYPE = 16,
+    CONSTANT_DYNAMIC = 17,
+    CONSTANT_INVOKE_DYNAMIC = 18,
+} ConstantTag;
+
+typedef union {
+    Value number;
+    const Symbol *symbol; /* Utf8, Class, String and MethodType. */
+    struct {              /* The other entries: their two numbers, as the file has them. */
+        uint16_t first;
+        uint16_t second;
+    };
+} Constant;
+
+typedef struct {
+    const Symbol *name;
+    const Symbol *descriptor;
+    Bytes attributes; /* From the count on; search it with class_file_attribute. */
+    uint16_t access;
+} MemberInfo;
+
+typedef struct {
+    Bytes bytes;
+    const ConstantTag *tags;
+    const Constant *constants;
+    const Symbol *name;
+    const Symbol *super_name; /* NULL for Object. */
+    const Symbol **interface_names;
+    const MemberInfo *fields;
+    const MemberInfo *methods;
+    const Bytes *bootstrap_methods; /* Each entry of that attribute. */
+    Bytes attributes;
+    uint16_t major_version;
+    uint16_t minor_version;
+    uint16_t access;
+    uint16_t this_index;
+    uint16_t constant_count;
+    uint16_t interface_count;
+    uint16_t field_count;
+    uint16_t method_count;
+    uint16_t bootstrap_method_count;
+} ClassFile;
+
+typedef struct {
+    Bytes bytecode;
+    Bytes handlers; /* The exception table's entries, without their count. */
+    Bytes attributes;
+    uint16_t max_stack;
+    uint16_t max_locals;
+} CodeAttribute;
+
+typedef struct {
+    const Symbol *class_name; /* NULL for Dynamic and InvokeDynamic. */
+    const Symbol *name;
+    const Symbol *descriptor;
+} MemberReference;
+
+/* The body of the first attribute of that name in a list. */
+Bytes class_file_attribute(const ClassFile *file, Bytes attributes, const char *name);
+CodeAttribute class_file_code(const ClassFile *file, const MemberInfo *method);
+/* For a Field, Method, InterfaceMethod, Dynamic or InvokeDynamic entry. */
+MemberReference class_file_member_reference(const ClassFile *file, uint16_t index);
+int class_file_line_number(const ClassFile *file, const MemberInfo *method,
+                           uint32_t pc); /* Or -1. */
+
+/* The end of the field descriptor that starts here, in a descriptor known to be well formed. */
+const char *descriptor_skip(const char *descriptor);
+/* A method descriptor as letters, the result first and every reference an L: "VLI". */
+const Symbol *descriptor_shorty(const Symbol *descriptor);
+
+static inline bool class_file_has(const ClassFile *file, uint32_t index, ConstantTag tag) {
+    return index < file->constant_count && file->tags[index] == tag;
+}

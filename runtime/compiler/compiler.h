@@ -1,0 +1,56 @@
+/* runtime/compiler/compiler.h: all that the rest of the VM asks of the compiler and its code. */
+#pragma once
+
+#include "link/class.h"
+#include "thread/stack.h"
+
+/* On a real boot, before any class is loaded: emits the shared stubs. Images hold them. */
+void compiler_create_stubs(void);
+/* The entry of a method without compiled code: it passes the arguments on to invoke_method. */
+const void *compiler_bridge_entry(void);
+const void *const *compiler_runtime_table(void);
+
+/* Runs a method through its entry, by way of the stub for its shorty. It has `compiled` code. */
+Value compiler_call(Thread *self, Method *method, const Value *arguments);
+
+/* Calls a C function by the System V convention. */
+typedef struct {
+    uint64_t integers[6];
+    uint64_t floats[8];
+    const uint64_t *stack;
+    uint64_t stack_count;
+    Value integer_result;
+    Value float_result;
+} ForeignCall;
+void compiler_call_foreign(const void *function, ForeignCall *call);
+
+/* The interpreter adds 1 to a method's hotness for each LOOP and this for each call. */
+#define HOTNESS_OF_CALL 16
+/* It calls compiler_notice_call or compiler_notice_loop each time that the hotness passes a
+ * multiple of this, and under -Xcomp at every call. The frame is its top frame. */
+#define HOTNESS_PERIOD 1024
+/* May compile the method, now or in the background. */
+void compiler_notice_call(Thread *self, Method *method);
+/* The frame is at a LOOP. True if compiled code took the frame over, popped it, and finished the
+ * method with this result or a pending exception. */
+bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result);
+
+/* The linker has just changed a hierarchy fact of link/class.h, whose address this is, and has not
+ * yet published the class that caused it. No code that assumed it runs after this returns. May
+ * stop at a safepoint. */
+void compiler_invalidate(Thread *self, const void *fact);
+
+/* The parts of thread/stack.h for the compiled frames behind one FRAME_EXIT. */
+bool compiler_walk_frames(const Frame *exit, FrameVisitor *visit, void *context);
+void compiler_visit_roots(Frame *exit, RootVisitor *visit, void *context);
+/* For the handler of SIGSEGV: true if compiled code dereferenced null, and the context now leads
+ * to the throw. */
+bool compiler_handle_fault(void *signal_context);
+/* The method whose compiled code has this address, or NULL. */
+Method *compiler_method_at(const void *address);
+
+/* For the image builder, after heap_freeze: compiles the methods as image code, laid out in this
+ * order, and returns how many it compiled. */
+size_t compiler_compile_image(Thread *self, Method *const *methods, size_t count);
+/* Whether this processor has the features that the mapped image's code uses. */
+bool compiler_can_run_image_code(void);

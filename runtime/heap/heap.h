@@ -1,0 +1,68 @@
+/* runtime/heap/heap.h: allocation and collection.
+ * Invariants:
+ *  - Objects move only while every other thread is at a safepoint or in native state.
+ *  - Every reference from an old or pinned object to a young one lies on a dirty card.
+ *  - Pinned objects (the image's, mirrors, statics, cells) are immortal. Only their marked cards
+ *    are roots, so a collection writes to no clean page of an image.
+ *  - The roots are those cards and the threads. The VM keeps an object alive with a cell.
+ *  - A thread's allocation buffer is zeroed, so allocating writes only the class and length.
+ * Whatever takes `self` may collect. It returns NULL with an exception pending on failure. */
+#pragma once
+
+#include "heap/object.h"
+#include "link/class.h"
+#include "thread/thread.h"
+
+/* Sizes the heap from `options`. Touches no page, as it is on every launch's path. */
+void heap_create(void);
+
+Object *heap_new_instance_slow(Thread *self, Class *class);
+
+/* The class is concrete and needs no initialising. Registers a finalizable object. */
+static inline Object *heap_new_instance(Thread *self, Class *class) {
+    Object *object = (Object *)self->allocation_top;
+    if (UNLIKELY(class->instance_size > (size_t)(self->allocation_end - self->allocation_top) ||
+                 class_has(class, CLASS_FINALIZABLE))) {
+        return heap_new_instance_slow(self, class);
+    }
+    self->allocation_top += class->instance_size;
+    object->class = address_of(class);
+    return object;
+}
+
+/* Throws NegativeArraySizeException too. */
+Object *heap_new_array(Thread *self, Class *array_class, int32_t length);
+Object *heap_new_multi_array(Thread *self, Class *array_class, int count, const int32_t *lengths);
+/* Does not ask whether the class is Cloneable. */
+Object *heap_clone(Thread *self, Object *object);
+/* System.arraycopy, with all its checks. */
+void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object *target,
+                     int32_t target_index, int32_t length);
+void heap_mark_cards(const void *start, size_t size);
+size_t heap_object_size(const Object *object);
+/* Never reaches a safepoint. */
+int32_t heap_identity_hash(Thread *self, Object *object);
+
+/* These never fail and never reach a safepoint. They work before heap_create. */
+Object *heap_new_pinned_instance(Class *class);
+Object *heap_new_pinned_array(Class *array_class, int32_t length);
+/* A strong root with an Address, saved in images. Write to it with ref_store. */
+Handle heap_new_cell(Object *object);
+void heap_free_cell(Handle cell);
+/* A root that is cleared, as a phantom reference is, when its object dies. Not saved. */
+Handle heap_new_weak_cell(Object *object);
+void heap_free_weak_cell(Handle cell);
+bool heap_is_weak_cell(const Ref *handle);
+
+/* The class of the arrays that hold cells. It is named before the first cell is made. */
+void heap_set_cell_class(Class *object_array_class);
+
+void heap_collect_fully(Thread *self);
+void heap_release_thread(Thread *thread);
+uint64_t heap_max_bytes(void);
+uint64_t heap_committed_bytes(void);
+uint64_t heap_used_bytes(void);
+
+/* For the image builder, under which references of all strengths are strong: moves every live
+ * object into the pinned space, gives each pinned object a hash, and updates weak cells. */
+void heap_freeze(Thread *self);

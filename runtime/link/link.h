@@ -1,0 +1,109 @@
+/* runtime/link/link.h: loading, defining, resolving and initializing classes.
+ * Whatever takes `self` may run Java code, and returns NULL or false with an exception pending on
+ * failure. Names have slashes. The rest reaches no safepoint and works in any thread state. */
+#pragma once
+
+#include "base/arena.h"
+#include "heap/object.h"
+#include "link/class.h"
+
+/* On a real boot only: loads the first classes and makes the primitive ones. Runs no Java. */
+void link_bootstrap(Thread *self);
+/* Maps lib/modules at MODULES_FILE_ADDRESS, in every process, before any class is loaded. */
+bool link_open_modules_file(void);
+Bytes link_modules_file(void);
+
+Loader *loader_boot(void);
+Loader *loader_of(Object *class_loader); /* Makes the record at first; null gives the boot one. */
+Object *loader_object(const Loader *loader);
+/* Turns on the paths that spare the platform and application loaders a call of loadClass. */
+void loader_name_builtins(Loader *platform, Loader *application);
+bool loader_is_builtin(const Loader *loader);
+
+/* Takes array names too. Throws NoClassDefFoundError if there is no such class. */
+Class *link_load_class(Thread *self, Loader *loader, const Symbol *name);
+/* As above, but leaves a loader's ClassNotFoundException as it is, and throws one for the boot
+ * loader. */
+Class *link_class_for_name(Thread *self, Loader *loader, const Symbol *name);
+/* NULL without an exception if the boot loader has no such class. */
+Class *link_find_boot_class(Thread *self, const Symbol *name);
+/* What the loader has defined or been recorded as initiating, or NULL. */
+Class *link_find_loaded_class(const Loader *loader, const Symbol *name);
+/* Loads the type of the field descriptor, or V, that starts here. */
+Class *link_load_descriptor(Thread *self, Loader *loader, const char *descriptor);
+Class *link_array_class(Class *component); /* The caller keeps to 255 dimensions. */
+Class *link_primitive_class(Type type);
+
+typedef struct {
+    Loader *loader;
+    const Symbol *name; /* What the bytes must call themselves; NULL takes any name. */
+    Bytes bytes;        /* Outside the heap; they are copied. */
+    const char *source;
+    Handle protection_domain;
+    /* For Lookup.defineHiddenClass; `name` then replaces the name in the bytes. */
+    bool hidden;
+    bool honours_vm_annotations;
+    Class *nest_host;
+    Handle class_data;
+} ClassDefinition;
+Class *link_define_class(Thread *self, const ClassDefinition *definition);
+
+bool link_initialize_slow(Thread *self, Class *class);
+/* Also true while this very thread is initializing the class. */
+static inline bool link_initialize(Thread *self, Class *class) {
+    return LIKELY(class_is_initialized(class)) || link_initialize_slow(self, class);
+}
+
+/* Resolution of a constant, with access checks (JVMS 5.4.3). Results and errors are remembered. */
+Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index);
+Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index);
+Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index);
+Handle link_resolve_string(Class *referrer, uint16_t index); /* A cell. */
+/* Whether resolving this Class entry would find its class without loading one or running Java. */
+bool link_class_is_at_hand(Class *referrer, uint16_t index);
+
+/* Lookups by the rules of resolution, without checks. NULL if there is none. */
+Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+/* A NULL descriptor takes any. */
+Field *class_find_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_find_declared_method(const Class *class, const Symbol *name,
+                                   const Symbol *descriptor);
+
+/* These throw IllegalAccessError. `referenced` is the class that the reference names. */
+bool link_check_class_access(Thread *self, Class *accessor, Class *target);
+bool link_check_member_access(Thread *self, Class *accessor, Class *referenced, Class *owner,
+                              const Symbol *name, const Symbol *descriptor, uint16_t access);
+Class *link_nest_host(Thread *self, Class *class); /* Falls back to the class itself. */
+
+/* The method that a call on an instance of the class runs (JVMS 5.4.6), through the vtable or IMT;
+ * a private or final method selects itself. NULL where the call must throw. */
+Method *link_try_select(Class *class, Method *resolved);
+/* As above, but throws IncompatibleClassChangeError, AbstractMethodError or IllegalAccessError. */
+Method *link_select(Thread *self, Class *class, Method *resolved);
+/* The method that invokespecial runs. */
+Method *link_select_special(Thread *self, Class *caller, Class *referenced, Method *resolved);
+/* Fills in a method that the VM makes itself, in the mutable space. */
+Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descriptor, uint16_t access,
+                        uint16_t flags);
+
+Class *class_of_mirror(const Object *mirror);
+Object *class_module(const Class *class);                         /* Its java.lang.Module. */
+const char *class_java_name(Arena *arena, const Class *class);    /* As Class.getName gives it. */
+const char *method_java_name(Arena *arena, const Method *method); /* "int a.B.c(long, a.D[])". */
+/* "A and B are in module java.base of loader 'bootstrap'", for error messages. */
+const char *class_describe_origins(Arena *arena, const Class *first, const Class *second);
+
+/* Every class that is loaded, in the order of loading; also those that the visit loads. */
+void link_visit_classes(void (*visit)(Class *class, void *context), void *context);
+/* The classes that this launch has used: those that it defined, and those of the image that it
+ * asked for by name or initialized. */
+void link_visit_used_classes(void (*visit)(Class *class, bool from_image, void *context),
+                             void *context);
+
+/* Makes the VM forget all named modules, so that the JDK can build another boot layer. A class of
+ * such a module is hidden from lookups until a module with its package is defined again; the
+ * classes of java.base stay visible. */
+void link_forget_modules(void);
+/* For the image builder, after heap_freeze: fills the IMTs and seals the tables. */
+void link_prepare_image(Thread *self);

@@ -1,0 +1,12 @@
+/* runtime/openjdk/boot.h: starting and ending the JDK. */
+#pragma once
+
+#include "thread/thread.h"
+
+/* Starts the VM on the calling thread, from the mapped image if `options` allow it, and leaves the
+ * thread attached as "main", in THREAD_RUNNING. Prints the cause of a failure and returns NULL. */
+Thread *boot_start_vm(void);
+/* Runs the shutdown hooks, as when the last thread that is no daemon has ended. */
+void boot_run_shutdown_hooks(Thread *self);
+/* Ends the process, after the host's exit hook. */
+_Noreturn void boot_halt(int status);

@@ -1,0 +1,75 @@
+/* runtime/openjdk/known_tables.h: the lists behind known.h. Each is sorted by class. */
+#pragma once
+
+/* clang-format off */
+#define KNOWN_CLASSES(X) \
+    X(Boolean, "java/lang/Boolean") \
+    X(Byte, "java/lang/Byte") \
+    X(CallSite, "java/lang/invoke/CallSite") \
+    X(Character, "java/lang/Character") \
+    X(Class, "java/lang/Class") \
+    X(ClassLoader, "java/lang/ClassLoader") \
+    X(Cloneable, "java/lang/Cloneable") \
+    X(Double, "java/lang/Double") \
+    X(Finalizer, "java/lang/ref/Finalizer") \
+    X(Float, "java/lang/Float") \
+    X(Integer, "java/lang/Integer") \
+    X(LambdaForm, "java/lang/invoke/LambdaForm") \
+    X(Long, "java/lang/Long") \
+    X(MemberName, "java/lang/invoke/MemberName") \
+    X(MethodHandle, "java/lang/invoke/MethodHandle") \
+    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
+    X(Module, "java/lang/Module") \
+    X(Object, "java/lang/Object") \
+    X(Reference, "java/lang/ref/Reference") \
+    X(Serializable, "java/io/Serializable") \
+    X(Short, "java/lang/Short") \
+    X(String, "java/lang/String") \
+    X(System, "java/lang/System") \
+    X(Thread, "java/lang/Thread") \
+    X(ThreadGroup, "java/lang/ThreadGroup") \
+    X(Throwable, "java/lang/Throwable")
+
+#define KNOWN_FIELDS(X) /* class, name */ \
+    X(Boolean, value) \
+    X(Byte, value) \
+    X(CallSite, target) \
+    X(Character, value) \
+    X(Class, classData) \
+    X(Class, classLoader) \
+    X(Class, componentType) \
+    X(Class, module) \
+    X(Class, name) \
+    X(Double, value) \
+    X(Float, value) \
+    X(Integer, value) \
+    X(LambdaForm, vmentry) \
+    X(Long, value) \
+    X(MemberName, clazz) \
+    X(MemberName, flags) \
+    X(MethodHandle, form) \
+    X(Reference, discovered) \
+    X(Reference, next) \
+    X(Reference, referent) \
+    X(Short, value) \
+    X(String, coder) \
+    X(String, value) \
+    X(Thread, eetop) \
+    X(Thread, group) \
+    X(Throwable, detailMessage)
+
+#define INJECTED_FIELDS(X) /* class, name, descriptor */ \
+    X(Class, vm_class, "I") /* The Address of its Class. */ \
+    X(Class, vm_protection_domain, "Ljava/lang/Object;") \
+    X(Class, vm_signers, "Ljava/lang/Object;") \
+    X(ClassLoader, vm_loader, "I") \
+    X(MemberName, vm_target, "I") /* The Address of its Method or Field. */ \
+    X(Module, vm_module, "I")
+
+#define KNOWN_METHODS(X) /* class, id, name, descriptor (NULL if the name is enough) */ \
+    X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
+    X(Finalizer, register, "register", NULL) \
+    X(System, initPhase1, "initPhase1", NULL) \
+    X(System, initPhase2, "initPhase2", NULL) \
+    X(System, initPhase3, "initPhase3", NULL)
+/* clang-format on */

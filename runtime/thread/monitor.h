@@ -1,0 +1,13 @@
+/* runtime/thread/monitor.h: Java's monitors.
+ * An object's lock word is 0 when unlocked, and the owner's `thin_lock` when it is locked once and
+ * uncontended. Compiled code swaps between these two with a compare-and-exchange, and calls here in
+ * every other case. Frames hold no lock records. False means an exception is pending. */
+#pragma once
+
+#include "thread/thread.h"
+
+void monitor_enter(Thread *self, Object *object);
+bool monitor_exit(Thread *self, Object *object); /* Reaches a safepoint only to throw. */
+bool monitor_is_held(const Thread *self, const Object *object);
+bool monitor_wait(Thread *self, Object *object, int64_t milliseconds); /* 0: no time limit. */
+bool monitor_notify(Thread *self, Object *object, bool all);

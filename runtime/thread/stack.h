@@ -1,0 +1,18 @@
+/* runtime/thread/stack.h: the one walk over a thread's frames. The thread is the caller's own, or
+ * is stopped at a safepoint. */
+#pragma once
+
+#include "thread/thread.h"
+
+/* An activation as Java sees it: an inlined method has one of its own. */
+typedef struct {
+    Method *method;
+    uint32_t pc; /* An index into the method's Code; 0 for a native method. */
+} JavaFrame;
+
+typedef bool FrameVisitor(JavaFrame frame, void *context); /* False ends the walk. */
+typedef void RootVisitor(Object **slot, void *context);    /* The slot may hold NULL. */
+
+void stack_walk(Thread *thread, FrameVisitor *visit, void *context); /* Innermost first. */
+/* Visits each slot of the thread's frames that holds a live reference, once. */
+void stack_visit_roots(Thread *thread, RootVisitor *visit, void *context);

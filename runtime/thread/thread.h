@@ -1,0 +1,136 @@
+/* runtime/thread/thread.h: threads, their frames and handles, and safepoints.
+ * Invariants:
+ *  - A thread touches objects only in THREAD_RUNNING, and reaches a safepoint only in a function
+ *    that takes `self`. Raw object pointers are stale after such a call.
+ *  - Interpreted, compiled and native frames share the native stack; `top_frame` links them. */
+#pragma once
+
+#include "heap/object.h"
+
+#include <jni.h>
+
+typedef enum {
+    FRAME_INTERPRETED,
+    FRAME_NATIVE, /* A native method. Its references are in handles. */
+    FRAME_EXIT,   /* Compiled code called C; stands for the run of compiled frames above it. */
+} FrameKind;
+
+typedef struct Frame {
+    struct Frame *caller;
+    FrameKind kind;
+} Frame;
+
+typedef struct {
+    Frame link;
+    Method *method;
+    const struct Instruction *pc; /* Up to date at every safepoint. */
+    Value *registers;
+} InterpretedFrame;
+
+typedef struct {
+    Frame link;
+    Method *method;
+} NativeFrame;
+
+typedef enum {
+    THREAD_RUNNING,
+    THREAD_NATIVE, /* In native code or blocked: a safepoint does not wait for it. */
+} ThreadState;
+
+struct Thread {
+    JNIEnv jni; /* First, so that a JNIEnv * is a Thread *. */
+    /* Code polls at method entries and loop heads by calling thread_poll_slow if the stack pointer
+     * is at or below this. Another thread raises it to UINTPTR_MAX to get attention. */
+    uintptr_t stack_limit;
+    uint8_t *allocation_top;
+    uint8_t *allocation_end;
+    Object *exception;   /* The pending one. */
+    Object *java_thread; /* NULL for a thread of the VM's own. */
+    Frame *top_frame;
+    const void *const *runtime_table; /* The compiler's: how compiled code reaches C. */
+    uint32_t thin_lock; /* The lock word of an object that this thread has locked once. */
+    uint32_t state;     /* A ThreadState. */
+    Ref *handle_top;
+    Ref *handle_end;
+    Ref *handle_base;
+};
+
+Thread *thread_current(void); /* NULL if the native thread is not attached. */
+
+/* Attaches the calling native thread, in THREAD_RUNNING and without a java.lang.Thread. */
+Thread *thread_attach(void);
+void thread_detach(Thread *self);
+/* Starts a thread of the VM's own, which Java code does not see. `run` begins attached. */
+void thread_start_internal(const char *name, void (*run)(Thread *self));
+/* Runs the function on the calling thread, on a new stack fit for that -Xss (0: the default). */
+void thread_run_on_main_stack(size_t java_stack_size, void (*run)(void *), void *argument);
+
+void thread_enter_native(Thread *self);
+void thread_leave_native(Thread *self); /* Waits while a safepoint is in force. */
+
+/* Stops for a safepoint if one is asked for; throws StackOverflowError if the stack is used up.
+ * False if an exception is pending afterwards. */
+bool thread_poll_slow(Thread *self);
+
+static inline bool thread_poll(Thread *self) {
+    char marker;
+    uintptr_t limit = __atomic_load_n(&self->stack_limit, __ATOMIC_RELAXED);
+    return LIKELY((uintptr_t)&marker > limit) || thread_poll_slow(self);
+}
+
+/* Any frame may use this much stack below the limit before it polls. */
+#define STACK_FRAME_ALLOWANCE (32 * KB)
+/* For a larger frame: throws StackOverflowError unless that much stack is left. */
+bool thread_check_stack(Thread *self, size_t size);
+
+/* Between these, all other threads are stopped or in native state. They nest. */
+void safepoint_begin(Thread *self);
+void safepoint_end(Thread *self);
+/* At a safepoint. */
+void thread_visit_all(void (*visit)(Thread *thread, void *context), void *context);
+
+static inline bool thread_has_exception(const Thread *self) {
+    return self->exception != NULL;
+}
+
+static inline Object *thread_take_exception(Thread *self) {
+    Object *exception = self->exception;
+    self->exception = NULL;
+    return exception;
+}
+
+static inline void thread_push_frame(Thread *self, Frame *frame, FrameKind kind) {
+    *frame = (Frame){self->top_frame, kind};
+    self->top_frame = frame;
+}
+
+static inline void thread_pop_frame(Thread *self, const Frame *frame) {
+    self->top_frame = frame->caller;
+}
+
+/* A handle that lasts to the end of the innermost HANDLE_SCOPE or native method. Never NULL. */
+static inline Handle handle_new(Thread *self, const Object *object) {
+    if (UNLIKELY(self->handle_top == self->handle_end)) {
+        fatal("a thread holds more than %td local references",
+              self->handle_end - self->handle_base);
+    }
+    *self->handle_top = ref_encode(object);
+    return self->handle_top++;
+}
+
+static inline void handle_set(Handle local, const Object *object) {
+    *local = ref_encode(object);
+}
+
+typedef struct {
+    Thread *thread;
+    Ref *top;
+} HandleScope;
+
+static inline void handle_scope_close(const HandleScope *scope) {
+    scope->thread->handle_top = scope->top;
+}
+
+#define HANDLE_SCOPE(self)                                                                         \
+    __attribute__((cleanup(handle_scope_close), unused))                                           \
+    HandleScope handle_scope_ = {self, (self)->handle_top}
