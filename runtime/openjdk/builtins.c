@@ -1,0 +1,43 @@
+/* runtime/openjdk/builtins.c: the classes whose native methods the VM answers itself. */
+#include "jni/native.h"
+#include "link/link.h"
+
+/* clang-format off */
+#define BUILTIN_CLASSES(X) /* class, table; sorted. A class may have several tables. */ \
+    X("java/lang/Double", builtins_double) \
+    X("java/lang/Float", builtins_float) \
+    X("java/lang/StrictMath", builtins_strict_math) \
+    /* End of the list. */
+/* clang-format on */
+
+#define AS_DECLARATION(class_name, table) extern const Builtin table[];
+BUILTIN_CLASSES(AS_DECLARATION)
+
+#define AS_ENTRY(class_name, table) {class_name, table},
+static const struct {
+    const char *class_name;
+    const Builtin *table;
+} builtin_classes[] = {BUILTIN_CLASSES(AS_ENTRY)};
+
+static BuiltinFunction *find_in_table(const Builtin *table, const Method *method) {
+    for (const Builtin *builtin = table; builtin->name != NULL; builtin++) {
+        if (symbol_is(method->name, builtin->name) &&
+            (builtin->descriptor == NULL || symbol_is(method->descriptor, builtin->descriptor))) {
+            return builtin->function;
+        }
+    }
+    return NULL;
+}
+
+BuiltinFunction *builtin_find(const Method *method) {
+    if (method->owner->loader != loader_boot()) {
+        return NULL;
+    }
+    BuiltinFunction *function = NULL;
+    for (size_t i = 0; i < COUNT_OF(builtin_classes) && function == NULL; i++) {
+        if (symbol_is(method->owner->name, builtin_classes[i].class_name)) {
+            function = find_in_table(builtin_classes[i].table, method);
+        }
+    }
+    return function;
+}
