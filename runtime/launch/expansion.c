@@ -1,0 +1,121 @@
+#include "launch/expansion.h"
+
+#include "launch/options.h"
+#include "launch/words.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    StringList *expanded;
+    StringList *messages;
+    bool in_variable;
+    bool expects_value; /* A next argument without a dash belongs to the last option. */
+    bool app_named;     /* The rest is the application's, so a leading @ means nothing. */
+} Expansion;
+
+static void track_app_name(Expansion *expansion, const LauncherOption *option,
+                           const char *argument) {
+    if (*argument != '-') {
+        expansion->app_named = !expansion->expects_value;
+        expansion->expects_value = false;
+        return;
+    }
+    unsigned flags = option == NULL ? 0 : option->flags;
+    bool has_value = option != NULL && options_inline_value(option, argument) != NULL;
+    bool names_app = (flags & OPTION_NAMES_APP) != 0;
+    expansion->app_named = names_app && has_value;
+    expansion->expects_value = (flags & OPTION_TAKES_VALUE) != 0 && !has_value && !names_app;
+}
+
+/* `file` is the @file that held the argument, or NULL. */
+static bool add_argument(Expansion *expansion, const char *argument, const char *file) {
+    string_list_add(expansion->expanded, argument);
+    if (expansion->app_named) {
+        return true;
+    }
+    const LauncherOption *option = *argument == '-' ? options_find(argument) : NULL;
+    track_app_name(expansion, option, argument);
+    if (!expansion->in_variable) {
+        return true;
+    }
+    if (option != NULL && (option->flags & OPTION_FINAL) != 0) {
+        string_list_format(expansion->messages,
+                           "Error: Option %s%s%s is not allowed in environment variable %s",
+                           argument, file == NULL ? "" : " in ", file == NULL ? "" : file,
+                           LAUNCH_OPTIONS_VARIABLE);
+        return false;
+    }
+    if (expansion->app_named) {
+        string_list_add(
+            expansion->messages,
+            "Error: Cannot specify main class in environment variable " LAUNCH_OPTIONS_VARIABLE);
+        return false;
+    }
+    return true;
+}
+
+/* The file may be a pipe, so it is read to its end rather than by its size. */
+static bool read_argument_file(const char *path, StringList *words, StringList *messages) {
+    FILE *file = fopen(path, "re");
+    if (file == NULL) {
+        string_list_format(messages, "Error: could not open `%s'", path);
+        return false;
+    }
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) > 0) {
+        words_split_argument_file(text, words);
+    }
+    bool complete = feof(file) != 0;
+    if (!complete) {
+        string_list_format(messages, "Error: loading: %s", path);
+    }
+    free(text);
+    fclose(file);
+    return complete;
+}
+
+static bool expand_argument(Expansion *expansion, const char *argument) {
+    if (expansion->app_named || argument[0] != '@' || argument[1] == '\0') {
+        return add_argument(expansion, argument, NULL);
+    }
+    if (argument[1] == '@') {
+        return add_argument(expansion, argument + 1, NULL);
+    }
+    StringList words = {0};
+    bool valid = read_argument_file(argument + 1, &words, expansion->messages);
+    for (size_t i = 0; valid && i < words.count; i++) {
+        valid = add_argument(expansion, words.items[i], argument);
+    }
+    string_list_free(&words);
+    return valid;
+}
+
+static bool expand_variable(Expansion *expansion, const char *value) {
+    string_list_format(expansion->messages, "NOTE: Picked up %s: %s", LAUNCH_OPTIONS_VARIABLE,
+                       value);
+    StringList words = {0};
+    bool valid = words_split_variable(value, &words);
+    if (!valid) {
+        string_list_add(expansion->messages,
+                        "Error: Unmatched quote in environment variable " LAUNCH_OPTIONS_VARIABLE);
+    }
+    expansion->in_variable = true;
+    for (size_t i = 0; valid && i < words.count; i++) {
+        valid = expand_argument(expansion, words.items[i]);
+    }
+    expansion->in_variable = false;
+    string_list_free(&words);
+    return valid;
+}
+
+bool expansion_expand(const LaunchInput *input, StringList *expanded, StringList *messages) {
+    Expansion expansion = {.expanded = expanded, .messages = messages};
+    bool valid =
+        input->options_variable == NULL || expand_variable(&expansion, input->options_variable);
+    for (int i = 0; valid && i < input->argument_count; i++) {
+        valid = expand_argument(&expansion, input->arguments[i]);
+    }
+    return valid;
+}
