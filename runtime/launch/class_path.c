@@ -1,11 +1,10 @@
 #include "launch/class_path.h"
 
-#include "launch/string_list.h"
+#include "base/text.h"
 #include "launch/words.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,57 +23,51 @@ static bool is_jar_name(const char *name) {
 }
 
 /* `prefix` is empty or ends in a slash. The order is the directory's, as with `java`. */
-static void add_jars(const char *prefix, StringList *elements) {
+static void add_jars(const char *prefix, Words *elements) {
     DIR *directory = opendir(*prefix == '\0' ? "." : prefix);
     if (directory == NULL) {
         return;
     }
     for (struct dirent *entry = readdir(directory); entry != NULL; entry = readdir(directory)) {
         if (is_jar_name(entry->d_name)) {
-            string_list_format(elements, "%s%s", prefix, entry->d_name);
+            words_add_formatted(elements, "%s%s", prefix, entry->d_name);
         }
     }
     closedir(directory);
 }
 
-static void add_element(char *element, StringList *elements) {
-    size_t count_before = elements->count;
+static void add_element(char *element, Words *elements) {
+    size_t count_before = elements->list.count;
     if (is_wildcard(element)) {
         char *asterisk = strrchr(element, '*');
         *asterisk = '\0';
         add_jars(element, elements);
         *asterisk = '*';
     }
-    if (elements->count == count_before) {
-        string_list_add(elements, element);
+    if (elements->list.count == count_before) {
+        words_add(elements, element);
     }
 }
 
-char *class_path_expand_wildcards(const char *class_path) {
-    StringList copy = {0};
-    string_list_add(&copy, class_path);
-    StringList elements = {0};
-    for (char *rest = copy.items[0]; rest != NULL;) {
+char *class_path_expand_wildcards(Arena *arena, const char *class_path) {
+    Words elements = {.arena = arena};
+    for (char *rest = text_format(arena, "%s", class_path); rest != NULL;) {
         add_element(strsep(&rest, ":"), &elements);
     }
-    char *expanded = string_list_join(&elements, ":");
-    string_list_free(&elements);
-    string_list_free(&copy);
-    return expanded;
+    return words_join(&elements, 0, ":");
 }
 
 static bool tail_has_end_record(int fd, off_t file_size, off_t tail_size) {
-    size_t size = (size_t)(tail_size < file_size ? tail_size : file_size);
+    size_t size = (size_t)MIN(tail_size, file_size);
     if (size < ZIP_END_SIZE) {
         return false;
     }
-    char *tail = malloc(size);
+    SCOPED_ARENA(scratch);
+    char *tail = ARENA_NEW(&scratch, char, size);
     size_t signature_size = strlen(ZIP_END_SIGNATURE);
     size_t searched = size - ZIP_END_SIZE + signature_size;
-    bool found = tail != NULL && pread(fd, tail, size, file_size - (off_t)size) == (ssize_t)size &&
-                 memmem(tail, searched, ZIP_END_SIGNATURE, signature_size) != NULL;
-    free(tail);
-    return found;
+    return pread(fd, tail, size, file_size - (off_t)size) == (ssize_t)size &&
+           memmem(tail, searched, ZIP_END_SIGNATURE, signature_size) != NULL;
 }
 
 JarState class_path_probe_jar(const char *path) {

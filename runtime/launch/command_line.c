@@ -1,11 +1,11 @@
 #include "launch/command_line.h"
 
+#include "base/text.h"
 #include "launch/class_path.h"
 #include "launch/expansion.h"
-#include "launch/options.h"
+#include "launch/launcher_option.h"
 #include "launch/words.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,8 +19,8 @@ typedef struct {
 } Parser;
 
 static const char *peek(const Parser *parser) {
-    const StringList *arguments = &parser->command->arguments;
-    return parser->next < arguments->count ? arguments->items[parser->next] : NULL;
+    const Words *arguments = &parser->command->arguments;
+    return parser->next < arguments->list.count ? arguments->list.items[parser->next] : NULL;
 }
 
 static void request(CommandLine *command, LaunchAction action) {
@@ -35,19 +35,18 @@ static void finish_with(Parser *parser, LaunchAction action) {
 }
 
 static void add_class_path(CommandLine *command, const char *class_path) {
-    char *expanded = class_path_expand_wildcards(class_path);
-    string_list_format(&command->vm_options, CLASS_PATH_OPTION "%s", expanded);
-    free(expanded);
+    char *expanded = class_path_expand_wildcards(&command->arena, class_path);
+    words_add_formatted(&command->vm_options, CLASS_PATH_OPTION "%s", expanded);
 }
 
 static void report_missing_value(CommandLine *command, const LauncherOption *option,
                                  const char *argument) {
-    string_list_format(&command->messages, "Error: %s requires %s", argument, option->requirement);
+    words_add_formatted(&command->messages, "Error: %s requires %s", argument, option->requirement);
 }
 
 /* Returns NULL if the value is missing. Only paths and module lists may be empty. */
 static const char *take_value(Parser *parser, const LauncherOption *option, const char *argument) {
-    const char *value = options_inline_value(option, argument);
+    const char *value = launcher_option_inline_value(option, argument);
     if (value != NULL) {
         bool may_be_empty = option->kind == OPTION_CLASS_PATH || option->kind == OPTION_JOINED;
         return *value != '\0' || may_be_empty ? value : NULL;
@@ -62,16 +61,16 @@ static const char *take_value(Parser *parser, const LauncherOption *option, cons
 
 static void apply_valued_option(Parser *parser, const LauncherOption *option, const char *value) {
     CommandLine *command = parser->command;
-    StringList *vm_options = &command->vm_options;
+    Words *vm_options = &command->vm_options;
     switch (option->kind) {
     case OPTION_MODULE:
-        string_list_format(vm_options, "-Djdk.module.main=%.*s", (int)strcspn(value, "/"), value);
+        words_add_formatted(vm_options, "-Djdk.module.main=%.*s", (int)strcspn(value, "/"), value);
         command->mode = LAUNCH_MODE_MODULE;
         command->app = value;
         parser->finished = true;
         break;
     case OPTION_SOURCE:
-        string_list_format(vm_options, "-Djdk.internal.javac.source=%s", value);
+        words_add_formatted(vm_options, "-Djdk.internal.javac.source=%s", value);
         command->mode = LAUNCH_MODE_SOURCE;
         break;
     case OPTION_CLASS_PATH:
@@ -82,7 +81,7 @@ static void apply_valued_option(Parser *parser, const LauncherOption *option, co
         request(command, LAUNCH_DESCRIBE_MODULE);
         break;
     default:
-        string_list_format(vm_options, "%s=%s", option->replacement, value);
+        words_add_formatted(vm_options, "%s=%s", option->replacement, value);
         break;
     }
 }
@@ -98,18 +97,18 @@ static void apply_switch(Parser *parser, const LauncherOption *option, const cha
         }
         break;
     case OPTION_ALIAS:
-        string_list_format(&command->vm_options, "%s%s", option->replacement,
-                           argument + strlen(option->name));
+        words_add_formatted(&command->vm_options, "%s%s", option->replacement,
+                            argument + strlen(option->name));
         break;
     case OPTION_RETIRED:
-        string_list_format(&command->messages, "Warning: %s option is no longer supported.",
-                           argument);
+        words_add_formatted(&command->messages, "Warning: %s option is no longer supported.",
+                            argument);
         break;
     case OPTION_DEPRECATED:
-        string_list_format(
+        words_add_formatted(
             &command->messages,
             "Warning: %s option is deprecated and may be removed in a future release.", argument);
-        string_list_add(&command->vm_options, option->replacement);
+        words_add(&command->vm_options, option->replacement);
         break;
     case OPTION_LIST_MODULES:
         request(command, LAUNCH_LIST_MODULES);
@@ -118,7 +117,7 @@ static void apply_switch(Parser *parser, const LauncherOption *option, const cha
         request(command, LAUNCH_SHOW_RESOLVED_MODULES);
         break;
     case OPTION_VALIDATE_MODULES:
-        string_list_add(&command->vm_options, "-Djdk.module.validation=true");
+        words_add(&command->vm_options, "-Djdk.module.validation=true");
         request(command, LAUNCH_VALIDATE_MODULES);
         break;
     case OPTION_DRY_RUN:
@@ -149,15 +148,15 @@ static void apply_switch(Parser *parser, const LauncherOption *option, const cha
 
 static bool parse_option(Parser *parser) {
     CommandLine *command = parser->command;
-    const char *argument = command->arguments.items[parser->next++];
-    const LauncherOption *option = options_find(argument);
+    const char *argument = command->arguments.list.items[parser->next++];
+    const LauncherOption *option = launcher_option_find(argument);
     if (option == NULL) {
-        string_list_add(&command->vm_options, argument);
+        words_add(&command->vm_options, argument);
         return true;
     }
     if ((option->flags & OPTION_NAMES_APP) != 0 && command->mode == LAUNCH_MODE_SOURCE) {
-        string_list_format(&command->messages, "Error: Option %s is not allowed with --source",
-                           argument);
+        words_add_formatted(&command->messages, "Error: Option %s is not allowed with --source",
+                            argument);
         return false;
     }
     if ((option->flags & OPTION_TAKES_VALUE) == 0) {
@@ -176,21 +175,21 @@ static bool parse_option(Parser *parser) {
 static bool select_jar(CommandLine *command) {
     switch (class_path_probe_jar(command->app)) {
     case JAR_INACCESSIBLE:
-        string_list_format(&command->messages, "Error: Unable to access jarfile %s", command->app);
+        words_add_formatted(&command->messages, "Error: Unable to access jarfile %s", command->app);
         return false;
     case JAR_CORRUPT:
-        string_list_format(&command->messages, "Error: Invalid or corrupt jarfile %s",
-                           command->app);
+        words_add_formatted(&command->messages, "Error: Invalid or corrupt jarfile %s",
+                            command->app);
         return false;
     default:
-        string_list_format(&command->vm_options, CLASS_PATH_OPTION "%s", command->app);
+        words_add_formatted(&command->vm_options, CLASS_PATH_OPTION "%s", command->app);
         return true;
     }
 }
 
 static void select_class_or_source(CommandLine *command) {
     if (command_line_vm_option(command, CLASS_PATH_OPTION) == NULL) {
-        string_list_add(&command->vm_options, CLASS_PATH_OPTION ".");
+        words_add(&command->vm_options, CLASS_PATH_OPTION ".");
     }
     bool is_source = words_has_suffix(command->app, ".java") && access(command->app, F_OK) == 0;
     command->mode = is_source ? LAUNCH_MODE_SOURCE : LAUNCH_MODE_CLASS;
@@ -222,18 +221,17 @@ static void add_app_options(CommandLine *command) {
     command->entry = command->app;
     if (command->mode == LAUNCH_MODE_SOURCE) {
         command->entry = SOURCE_LAUNCHER;
-        string_list_add(&command->vm_options, "--add-modules=ALL-DEFAULT");
+        words_add(&command->vm_options, "--add-modules=ALL-DEFAULT");
     }
-    StringList app_arguments = {.items = command->arguments.items + command->first_app_argument,
-                                .count = command->arguments.count - command->first_app_argument};
-    char *joined = string_list_join(&app_arguments, " ");
-    string_list_format(&command->vm_options, "-Dsun.java.command=%s%s%s", command->entry,
-                       app_arguments.count == 0 ? "" : " ", joined);
-    free(joined);
+    bool has_arguments = command->first_app_argument < command->arguments.list.count;
+    words_add_formatted(&command->vm_options, "-Dsun.java.command=%s%s%s", command->entry,
+                        has_arguments ? " " : "",
+                        words_join(&command->arguments, command->first_app_argument, " "));
 }
 
 bool command_line_parse(const LaunchInput *input, CommandLine *command) {
-    *command = (CommandLine){.app = ""};
+    Words none = {.arena = &command->arena};
+    *command = (CommandLine){.messages = none, .arguments = none, .vm_options = none, .app = ""};
     if (!expansion_expand(input, &command->arguments, &command->messages)) {
         return false;
     }
@@ -255,22 +253,19 @@ bool command_line_parse(const LaunchInput *input, CommandLine *command) {
     if (has_app) {
         add_app_options(command);
     }
-    string_list_add(&command->vm_options, "-Dsun.java.launcher=SUN_STANDARD");
+    words_add(&command->vm_options, "-Dsun.java.launcher=SUN_STANDARD");
     return true;
 }
 
 void command_line_free(CommandLine *command) {
-    string_list_free(&command->messages);
-    string_list_free(&command->arguments);
-    string_list_free(&command->vm_options);
+    arena_free(&command->arena);
 }
 
 const char *command_line_vm_option(const CommandLine *command, const char *prefix) {
-    size_t length = strlen(prefix);
-    for (size_t i = command->vm_options.count; i > 0; i--) {
-        const char *option = command->vm_options.items[i - 1];
-        if (strncmp(option, prefix, length) == 0) {
-            return option + length;
+    for (size_t i = command->vm_options.list.count; i > 0; i--) {
+        const char *rest = text_after(command->vm_options.list.items[i - 1], prefix);
+        if (rest != NULL) {
+            return rest;
         }
     }
     return NULL;

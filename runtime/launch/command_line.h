@@ -1,7 +1,7 @@
 /* runtime/launch/command_line.h: reads what `java` takes. It prints nothing and needs no VM. */
 #pragma once
 
-#include "launch/string_list.h"
+#include "launch/words.h"
 
 #include <stdbool.h>
 
@@ -38,11 +38,12 @@ typedef enum {
     LAUNCH_FULL_VERSION,
 } LaunchAction;
 
-/* The plain pointers are constants or point into `arguments`. */
+/* Everything lives in `arena`, which the lists point at, so the struct cannot be moved. */
 typedef struct {
-    StringList messages; /* Lines for stderr. After a failure, the last one says why. */
-    StringList arguments;
-    StringList vm_options;
+    Arena arena;
+    Words messages; /* Lines for stderr. After a failure, the last one says why. */
+    Words arguments;
+    Words vm_options;
     LaunchAction action;
     LaunchMode mode;
     const char *app;           /* The class, jar, module or source file as it was given, or "". */

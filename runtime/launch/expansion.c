@@ -1,14 +1,14 @@
 #include "launch/expansion.h"
 
-#include "launch/options.h"
+#include "launch/launcher_option.h"
 #include "launch/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
-    StringList *expanded;
-    StringList *messages;
+    Words *expanded;
+    Words *messages;
     bool in_variable;
     bool expects_value; /* A next argument without a dash belongs to the last option. */
     bool app_named;     /* The rest is the application's, so a leading @ means nothing. */
@@ -22,7 +22,7 @@ static void track_app_name(Expansion *expansion, const LauncherOption *option,
         return;
     }
     unsigned flags = option == NULL ? 0 : option->flags;
-    bool has_value = option != NULL && options_inline_value(option, argument) != NULL;
+    bool has_value = option != NULL && launcher_option_inline_value(option, argument) != NULL;
     bool names_app = (flags & OPTION_NAMES_APP) != 0;
     expansion->app_named = names_app && has_value;
     expansion->expects_value = (flags & OPTION_TAKES_VALUE) != 0 && !has_value && !names_app;
@@ -30,24 +30,24 @@ static void track_app_name(Expansion *expansion, const LauncherOption *option,
 
 /* `file` is the @file that held the argument, or NULL. */
 static bool add_argument(Expansion *expansion, const char *argument, const char *file) {
-    string_list_add(expansion->expanded, argument);
+    words_add(expansion->expanded, argument);
     if (expansion->app_named) {
         return true;
     }
-    const LauncherOption *option = *argument == '-' ? options_find(argument) : NULL;
+    const LauncherOption *option = *argument == '-' ? launcher_option_find(argument) : NULL;
     track_app_name(expansion, option, argument);
     if (!expansion->in_variable) {
         return true;
     }
     if (option != NULL && (option->flags & OPTION_FINAL) != 0) {
-        string_list_format(expansion->messages,
-                           "Error: Option %s%s%s is not allowed in environment variable %s",
-                           argument, file == NULL ? "" : " in ", file == NULL ? "" : file,
-                           LAUNCH_OPTIONS_VARIABLE);
+        words_add_formatted(expansion->messages,
+                            "Error: Option %s%s%s is not allowed in environment variable %s",
+                            argument, file == NULL ? "" : " in ", file == NULL ? "" : file,
+                            LAUNCH_OPTIONS_VARIABLE);
         return false;
     }
     if (expansion->app_named) {
-        string_list_add(
+        words_add(
             expansion->messages,
             "Error: Cannot specify main class in environment variable " LAUNCH_OPTIONS_VARIABLE);
         return false;
@@ -56,20 +56,20 @@ static bool add_argument(Expansion *expansion, const char *argument, const char 
 }
 
 /* The file may be a pipe, so it is read to its end rather than by its size. */
-static bool read_argument_file(const char *path, StringList *words, StringList *messages) {
+static bool read_argument_file(const char *path, Words *words, Words *messages) {
     FILE *file = fopen(path, "re");
     if (file == NULL) {
-        string_list_format(messages, "Error: could not open `%s'", path);
+        words_add_formatted(messages, "Error: could not open `%s'", path);
         return false;
     }
     char *text = NULL;
     size_t capacity = 0;
     if (getdelim(&text, &capacity, '\0', file) > 0) {
-        words_split_argument_file(text, words);
+        words_split_argument_file(words, text);
     }
     bool complete = feof(file) != 0;
     if (!complete) {
-        string_list_format(messages, "Error: loading: %s", path);
+        words_add_formatted(messages, "Error: loading: %s", path);
     }
     free(text);
     fclose(file);
@@ -83,34 +83,32 @@ static bool expand_argument(Expansion *expansion, const char *argument) {
     if (argument[1] == '@') {
         return add_argument(expansion, argument + 1, NULL);
     }
-    StringList words = {0};
+    Words words = {.arena = expansion->expanded->arena};
     bool valid = read_argument_file(argument + 1, &words, expansion->messages);
-    for (size_t i = 0; valid && i < words.count; i++) {
-        valid = add_argument(expansion, words.items[i], argument);
+    for (size_t i = 0; valid && i < words.list.count; i++) {
+        valid = add_argument(expansion, words.list.items[i], argument);
     }
-    string_list_free(&words);
     return valid;
 }
 
 static bool expand_variable(Expansion *expansion, const char *value) {
-    string_list_format(expansion->messages, "NOTE: Picked up %s: %s", LAUNCH_OPTIONS_VARIABLE,
-                       value);
-    StringList words = {0};
-    bool valid = words_split_variable(value, &words);
+    words_add_formatted(expansion->messages, "NOTE: Picked up %s: %s", LAUNCH_OPTIONS_VARIABLE,
+                        value);
+    Words words = {.arena = expansion->expanded->arena};
+    bool valid = words_split_variable(&words, value);
     if (!valid) {
-        string_list_add(expansion->messages,
-                        "Error: Unmatched quote in environment variable " LAUNCH_OPTIONS_VARIABLE);
+        words_add(expansion->messages,
+                  "Error: Unmatched quote in environment variable " LAUNCH_OPTIONS_VARIABLE);
     }
     expansion->in_variable = true;
-    for (size_t i = 0; valid && i < words.count; i++) {
-        valid = expand_argument(expansion, words.items[i]);
+    for (size_t i = 0; valid && i < words.list.count; i++) {
+        valid = expand_argument(expansion, words.list.items[i]);
     }
     expansion->in_variable = false;
-    string_list_free(&words);
     return valid;
 }
 
-bool expansion_expand(const LaunchInput *input, StringList *expanded, StringList *messages) {
+bool expansion_expand(const LaunchInput *input, Words *expanded, Words *messages) {
     Expansion expansion = {.expanded = expanded, .messages = messages};
     bool valid =
         input->options_variable == NULL || expand_variable(&expansion, input->options_variable);

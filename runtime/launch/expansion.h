@@ -4,4 +4,4 @@
 #include "launch/command_line.h"
 
 /* Appends the arguments to `expanded`, and what must be shown on stderr to `messages`. */
-bool expansion_expand(const LaunchInput *input, StringList *expanded, StringList *messages);
+bool expansion_expand(const LaunchInput *input, Words *expanded, Words *messages);

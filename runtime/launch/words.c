@@ -1,11 +1,38 @@
 #include "launch/words.h"
 
-#include <stdlib.h>
+#include "base/text.h"
+
 #include <string.h>
 
 #define FILE_BLANKS " \t\f\r\n"
 #define LINE_ENDS "\r\n"
 #define VARIABLE_BLANKS FILE_BLANKS "\v"
+
+void words_add(Words *words, const char *text) {
+    char *copy = ARENA_NEW(words->arena, char, strlen(text) + 1);
+    memcpy(copy, text, strlen(text) + 1);
+    LIST_APPEND(words->arena, words->list, copy);
+}
+
+void words_add_formatted(Words *words, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    LIST_APPEND(words->arena, words->list, text_format_list(words->arena, format, arguments));
+    va_end(arguments);
+}
+
+char *words_join(const Words *words, size_t first, const char *separator) {
+    size_t size = 1;
+    for (size_t i = first; i < words->list.count; i++) {
+        size += strlen(words->list.items[i]) + strlen(separator);
+    }
+    char *joined = ARENA_NEW(words->arena, char, size);
+    char *end = joined;
+    for (size_t i = first; i < words->list.count; i++) {
+        end = stpcpy(stpcpy(end, i == first ? "" : separator), words->list.items[i]);
+    }
+    return joined;
+}
 
 static bool is_one_of(char character, const char *set) {
     return character != '\0' && strchr(set, character) != NULL;
@@ -16,35 +43,32 @@ static bool is_quote(char character) {
 }
 
 /* Adds the word at `text` and returns what follows it, or NULL if a quote is left open. */
-static const char *take_variable_word(const char *text, StringList *words) {
-    StringList pieces = {0};
+static const char *take_variable_word(Words *words, const char *text) {
+    Words pieces = {.arena = words->arena};
     while (text != NULL && *text != '\0' && !is_one_of(*text, VARIABLE_BLANKS)) {
         if (is_quote(*text)) {
             const char *closing = strchr(text + 1, *text);
             if (closing != NULL) {
-                string_list_format(&pieces, "%.*s", (int)(closing - text - 1), text + 1);
+                words_add_formatted(&pieces, "%.*s", (int)(closing - text - 1), text + 1);
             }
             text = closing == NULL ? NULL : closing + 1;
         } else {
             size_t length = strcspn(text, VARIABLE_BLANKS "\"'");
-            string_list_format(&pieces, "%.*s", (int)length, text);
+            words_add_formatted(&pieces, "%.*s", (int)length, text);
             text += length;
         }
     }
-    char *word = string_list_join(&pieces, "");
-    string_list_add(words, word);
-    free(word);
-    string_list_free(&pieces);
+    words_add(words, words_join(&pieces, 0, ""));
     return text;
 }
 
-bool words_split_variable(const char *text, StringList *words) {
+bool words_split_variable(Words *words, const char *text) {
     while (text != NULL) {
         text += strspn(text, VARIABLE_BLANKS);
         if (*text == '\0') {
             return true;
         }
-        text = take_variable_word(text, words);
+        text = take_variable_word(words, text);
     }
     return false;
 }
@@ -108,7 +132,7 @@ static bool scan_word(FileScanner *scanner) {
     return true;
 }
 
-void words_split_argument_file(char *text, StringList *words) {
+void words_split_argument_file(Words *words, char *text) {
     FileScanner scanner = {.next = text, .word_end = text};
     for (;;) {
         scanner.next += strspn(scanner.next, FILE_BLANKS);
@@ -116,7 +140,7 @@ void words_split_argument_file(char *text, StringList *words) {
             return;
         }
         if (scan_word(&scanner)) {
-            string_list_format(words, "%.*s", (int)(scanner.word_end - text), text);
+            words_add_formatted(words, "%.*s", (int)(scanner.word_end - text), text);
             scanner.word_end = text;
         }
     }

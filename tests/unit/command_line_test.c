@@ -48,15 +48,13 @@ static void parse(char **arguments) {
     assert_true(parse_with(NULL, NULL, arguments));
 }
 
-static void assert_list(const StringList *list, const char *expected) {
-    char *joined = string_list_join(list, "|");
-    assert_string_equal(joined, expected);
-    free(joined);
+static void assert_list(const Words *list, const char *expected) {
+    assert_string_equal(words_join(list, 0, "|"), expected);
 }
 
 static void assert_refused(const char *options, char **arguments, const char *message) {
     assert_false(parse_with(options, NULL, arguments));
-    assert_string_equal(command.messages.items[command.messages.count - 1], message);
+    assert_string_equal(command.messages.list.items[command.messages.list.count - 1], message);
 }
 
 static void assert_file_splits(const char *text, const char *expected) {
@@ -65,8 +63,7 @@ static void assert_file_splits(const char *text, const char *expected) {
     assert_list(&command.arguments, expected);
 }
 
-static void options_after_the_main_class_belong_to_the_app(void **state) {
-    (void)state;
+static void options_after_the_main_class_belong_to_the_app(UNUSED void **state) {
     parse(ARGUMENTS("-ea", "a.Main", "-version", "@x", ""));
     assert_int_equal(command.action, LAUNCH_RUN_MAIN);
     assert_int_equal(command.mode, LAUNCH_MODE_CLASS);
@@ -76,8 +73,7 @@ static void options_after_the_main_class_belong_to_the_app(void **state) {
                 "-ea|-Djava.class.path=.|-Dsun.java.command=a.Main -version @x |" STANDARD);
 }
 
-static void the_class_path_option_follows_and_so_beats_the_variable(void **state) {
-    (void)state;
+static void the_class_path_option_follows_and_so_beats_the_variable(UNUSED void **state) {
     assert_true(parse_with(NULL, "v", ARGUMENTS("--class-path=o", "M")));
     assert_list(&command.vm_options,
                 "-Djava.class.path=v|-Djava.class.path=o|-Dsun.java.command=M|" STANDARD);
@@ -85,8 +81,7 @@ static void the_class_path_option_follows_and_so_beats_the_variable(void **state
     assert_string_equal(command_line_vm_option(&command, "-Djava.class.path="), "p");
 }
 
-static void a_wildcard_stands_for_the_jars_of_its_directory(void **state) {
-    (void)state;
+static void a_wildcard_stands_for_the_jars_of_its_directory(UNUSED void **state) {
     assert_int_equal(mkdir("lib", 0700), 0);
     write_text("lib/a.JAR", "");
     write_text("lib/b.Jar", "");
@@ -96,8 +91,7 @@ static void a_wildcard_stands_for_the_jars_of_its_directory(void **state) {
                         "x::lib/a.JAR:absent/*:lib/*.jar:");
 }
 
-static void a_jar_becomes_the_class_path(void **state) {
-    (void)state;
+static void a_jar_becomes_the_class_path(UNUSED void **state) {
     write_bytes("app.jar", empty_zip, sizeof empty_zip);
     parse(ARGUMENTS("-jar", "-ea", "app.jar", "x"));
     assert_int_equal(command.mode, LAUNCH_MODE_JAR);
@@ -105,8 +99,7 @@ static void a_jar_becomes_the_class_path(void **state) {
                 "-ea|-Djava.class.path=app.jar|-Dsun.java.command=app.jar x|" STANDARD);
 }
 
-static void a_jar_may_end_in_a_comment(void **state) {
-    (void)state;
+static void a_jar_may_end_in_a_comment(UNUSED void **state) {
     char commented[sizeof empty_zip + 100] = "PK\5\6";
     commented[20] = 100;
     write_bytes("commented.jar", commented, sizeof commented);
@@ -114,16 +107,14 @@ static void a_jar_may_end_in_a_comment(void **state) {
     assert_string_equal(command.app, "commented.jar");
 }
 
-static void a_missing_or_truncated_jar_is_refused(void **state) {
-    (void)state;
+static void a_missing_or_truncated_jar_is_refused(UNUSED void **state) {
     assert_refused(NULL, ARGUMENTS("-jar", "no.jar"), "Error: Unable to access jarfile no.jar");
     write_bytes("cut.jar", empty_zip, sizeof empty_zip - 1);
     assert_refused(NULL, ARGUMENTS("-jar", "cut.jar"), "Error: Invalid or corrupt jarfile cut.jar");
     assert_refused(NULL, ARGUMENTS("-jar", "."), "Error: Invalid or corrupt jarfile .");
 }
 
-static void module_options_are_joined_with_their_values(void **state) {
-    (void)state;
+static void module_options_are_joined_with_their_values(UNUSED void **state) {
     parse(ARGUMENTS("-p", "mods", "--add-opens", "a/b=c", "--add-reads=a=b", "-m", "a/b.M", "-x"));
     assert_int_equal(command.mode, LAUNCH_MODE_MODULE);
     assert_list(&command.vm_options, "--module-path=mods|--add-opens=a/b=c|--add-reads=a=b|"
@@ -132,8 +123,7 @@ static void module_options_are_joined_with_their_values(void **state) {
     assert_list(&command.vm_options, "-Djdk.module.main=a|-Dsun.java.command=a @x|" STANDARD);
 }
 
-static void only_an_existing_java_file_is_a_source(void **state) {
-    (void)state;
+static void only_an_existing_java_file_is_a_source(UNUSED void **state) {
     parse(ARGUMENTS("Hello.java"));
     assert_int_equal(command.mode, LAUNCH_MODE_CLASS);
     write_text("Hello.java", "");
@@ -145,8 +135,7 @@ static void only_an_existing_java_file_is_a_source(void **state) {
                                      " Hello.java x|" STANDARD);
 }
 
-static void the_source_option_makes_any_file_a_source(void **state) {
-    (void)state;
+static void the_source_option_makes_any_file_a_source(UNUSED void **state) {
     parse(ARGUMENTS("--source", "17", "script"));
     assert_list(&command.vm_options,
                 "-Djdk.internal.javac.source=17|--add-modules=ALL-DEFAULT|" SOURCE_COMMAND
@@ -155,8 +144,7 @@ static void the_source_option_makes_any_file_a_source(void **state) {
                    "Error: Option -jar is not allowed with --source");
 }
 
-static void a_missing_value_is_named(void **state) {
-    (void)state;
+static void a_missing_value_is_named(UNUSED void **state) {
     assert_refused(NULL, ARGUMENTS("-cp"), "Error: -cp requires class path specification");
     assert_refused(NULL, ARGUMENTS("-p", "-x"), "Error: -p requires module path specification");
     assert_refused(NULL, ARGUMENTS("--module="), "Error: --module= requires module name");
@@ -165,8 +153,7 @@ static void a_missing_value_is_named(void **state) {
                    "Error: --add-opens requires modules to be specified");
 }
 
-static void no_app_is_a_usage_error_unless_something_else_was_asked(void **state) {
-    (void)state;
+static void no_app_is_a_usage_error_unless_something_else_was_asked(UNUSED void **state) {
     parse((char *[]){NULL});
     assert_int_equal(command.action, LAUNCH_USAGE_ERROR);
     parse(ARGUMENTS("-jar"));
@@ -179,8 +166,7 @@ static void no_app_is_a_usage_error_unless_something_else_was_asked(void **state
     assert_string_equal(command.described_module, "java.sql");
 }
 
-static void version_ends_the_options_and_two_dashes_choose_stdout(void **state) {
-    (void)state;
+static void version_ends_the_options_and_two_dashes_choose_stdout(UNUSED void **state) {
     parse(ARGUMENTS("-version", "-bogus", "M"));
     assert_int_equal(command.action, LAUNCH_VERSION);
     assert_false(command.to_stdout);
@@ -189,15 +175,13 @@ static void version_ends_the_options_and_two_dashes_choose_stdout(void **state) 
     assert_true(command.to_stdout);
 }
 
-static void old_spellings_are_translated(void **state) {
-    (void)state;
+static void old_spellings_are_translated(UNUSED void **state) {
     parse(ARGUMENTS("-server", "-mx8m", "-verbosegc", "-cs", "-version"));
     assert_list(&command.vm_options, "-Xmx8m|-verbose:gc|" STANDARD);
     assert_list(&command.messages, "Warning: -cs option is no longer supported.");
 }
 
-static void argument_files_have_quotes_escapes_and_comments(void **state) {
-    (void)state;
+static void argument_files_have_quotes_escapes_and_comments(UNUSED void **state) {
     assert_file_splits("# comment\nM a\\b\t\"\" 'q\"r' #rest\r\nlast", "M|a\\b||q\"r|last");
     assert_file_splits("M \"a\\tb\\\\\" \"c \\\n   d#\"e", "M|a\tb\\|c d#e");
     assert_file_splits("M \"open\nnext @words", "M|open|next|@words");
@@ -205,8 +189,7 @@ static void argument_files_have_quotes_escapes_and_comments(void **state) {
     assert_file_splits("", "");
 }
 
-static void argument_files_are_expanded_only_before_the_app(void **state) {
-    (void)state;
+static void argument_files_are_expanded_only_before_the_app(UNUSED void **state) {
     write_text("path", "lib");
     write_text("main", "M x");
     parse(ARGUMENTS("-cp", "@path", "-p", "@@y", "@main", "@main", "@@z"));
@@ -214,15 +197,13 @@ static void argument_files_are_expanded_only_before_the_app(void **state) {
     assert_refused(NULL, ARGUMENTS("@absent"), "Error: could not open `absent'");
 }
 
-static void the_options_variable_comes_first_with_a_notice(void **state) {
-    (void)state;
+static void the_options_variable_comes_first_with_a_notice(UNUSED void **state) {
     assert_true(parse_with("-Da='x y'\"z\"  -cp c", NULL, ARGUMENTS("-Da=1", "M")));
     assert_list(&command.arguments, "-Da=x yz|-cp|c|-Da=1|M");
     assert_list(&command.messages, "NOTE: Picked up JDK_JAVA_OPTIONS: -Da='x y'\"z\"  -cp c");
 }
 
-static void the_options_variable_cannot_choose_what_runs(void **state) {
-    (void)state;
+static void the_options_variable_cannot_choose_what_runs(UNUSED void **state) {
     assert_refused("M", ARGUMENTS("N"),
                    "Error: Cannot specify main class in environment variable JDK_JAVA_OPTIONS");
     assert_refused("-h", ARGUMENTS("N"),
@@ -235,20 +216,16 @@ static void the_options_variable_cannot_choose_what_runs(void **state) {
                    "Error: Unmatched quote in environment variable JDK_JAVA_OPTIONS");
 }
 
-static int enter_scratch_directory(void **state) {
-    (void)state;
+static int enter_scratch_directory(UNUSED void **state) {
     return mkdtemp(directory) == NULL ? -1 : chdir(directory);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status;
-    (void)type;
-    (void)walk;
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
+                        UNUSED struct FTW *walk) {
     return remove(path);
 }
 
-static int remove_scratch_directory(void **state) {
-    (void)state;
+static int remove_scratch_directory(UNUSED void **state) {
     command_line_free(&command);
     return nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }

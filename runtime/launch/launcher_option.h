@@ -1,4 +1,4 @@
-/* runtime/launch/options.h: the options that the launcher itself understands. */
+/* runtime/launch/launcher_option.h: the options that the launcher itself understands. */
 #pragma once
 
 #include <stdbool.h>
@@ -43,7 +43,7 @@ typedef struct {
 } LauncherOption;
 
 /* Returns NULL for what is left to the VM. */
-const LauncherOption *options_find(const char *argument);
+const LauncherOption *launcher_option_find(const char *argument);
 
 /* What follows `=` in `--name=value`, or NULL if `argument` is the bare name. */
-const char *options_inline_value(const LauncherOption *option, const char *argument);
+const char *launcher_option_inline_value(const LauncherOption *option, const char *argument);

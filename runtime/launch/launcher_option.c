@@ -1,6 +1,7 @@
-#include "launch/options.h"
+#include "launch/launcher_option.h"
 
-#include <stddef.h>
+#include "base/common.h"
+
 #include <string.h>
 
 #define VALUED(name, kind, requirement)                                                            \
@@ -86,8 +87,8 @@ static bool matches(const LauncherOption *option, const char *argument) {
     return is_long && (option->flags & OPTION_TAKES_VALUE) != 0 && argument[length] == '=';
 }
 
-const LauncherOption *options_find(const char *argument) {
-    for (size_t i = 0; i < sizeof launcher_options / sizeof *launcher_options; i++) {
+const LauncherOption *launcher_option_find(const char *argument) {
+    for (size_t i = 0; i < COUNT_OF(launcher_options); i++) {
         if (matches(&launcher_options[i], argument)) {
             return &launcher_options[i];
         }
@@ -95,7 +96,7 @@ const LauncherOption *options_find(const char *argument) {
     return NULL;
 }
 
-const char *options_inline_value(const LauncherOption *option, const char *argument) {
+const char *launcher_option_inline_value(const LauncherOption *option, const char *argument) {
     const char *rest = argument + strlen(option->name);
     return *rest == '=' ? rest + 1 : NULL;
 }

@@ -1,0 +1,87 @@
+#include "launch/launch.h"
+
+#include "launch/actions.h"
+#include "launch/command_line.h"
+#include "thread/thread.h"
+#include "zvm.h"
+
+#include <jni.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The VM rejects an -Xss outside these bounds, and needs a usable stack to say so. */
+#define SMALLEST_STACK_SIZE (128 * KB)
+#define LARGEST_STACK_SIZE GB
+
+/* Static, because the exit hook takes no context and runs on any thread. */
+static ZvmLaunch host;
+static CommandLine command = {.app = ""};
+
+const char *launch_app_name(void) {
+    return command.app;
+}
+
+static _Noreturn void JNICALL finish(jint status) {
+    static atomic_flag finishing = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&finishing)) {
+        pause(); /* Another thread is already ending the process, with its own status. */
+    }
+    /* What native code printed must be out before the host tells anyone that we are done. */
+    fflush(stdout);
+    if (host.on_exit != NULL) {
+        host.on_exit(status, host.context);
+    }
+    exit(status);
+}
+
+static bool create_vm(JavaVM **vm, JNIEnv **env) {
+    size_t count = command.vm_options.list.count + 1;
+    JavaVMOption *options = ARENA_NEW(&command.arena, JavaVMOption, count);
+    /* The hook comes first, so that it also covers an exit while the options are read. */
+    options[0] = (JavaVMOption){.optionString = "exit", .extraInfo = (void *)finish};
+    for (size_t i = 1; i < count; i++) {
+        options[i].optionString = command.vm_options.list.items[i - 1];
+    }
+    JavaVMInitArgs arguments = {
+        .version = JNI_VERSION_1_2, .nOptions = (jint)count, .options = options};
+    return JNI_CreateJavaVM(vm, (void **)env, &arguments) == JNI_OK;
+}
+
+static _Noreturn void run_vm(UNUSED void *argument) {
+    JavaVM *vm = NULL;
+    JNIEnv *env = NULL;
+    if (!create_vm(&vm, &env)) {
+        fputs("Error: Could not create the Java Virtual Machine.\n"
+              "Error: A fatal exception has occurred. Program will exit.\n",
+              stderr);
+        finish(EXIT_FAILURE);
+    }
+    int status = actions_perform(env, &command);
+    /* Detaching reports an exception that `main` threw, and wakes those who join the thread. */
+    if ((*vm)->DetachCurrentThread(vm) != JNI_OK) {
+        fputs("Error: Could not detach main thread.\n", stderr);
+        status = EXIT_FAILURE;
+    }
+    (*vm)->DestroyJavaVM(vm);
+    finish(status);
+}
+
+_Noreturn void zvm_launch(const ZvmLaunch *launch) {
+    host = *launch;
+    LaunchInput input = {.argument_count = launch->argument_count,
+                         .arguments = launch->arguments,
+                         .options_variable = getenv(LAUNCH_OPTIONS_VARIABLE),
+                         .class_path_variable = getenv("CLASSPATH")};
+    bool valid = command_line_parse(&input, &command);
+    for (size_t i = 0; i < command.messages.list.count; i++) {
+        fprintf(stderr, "%s\n", command.messages.list.items[i]);
+    }
+    if (valid) {
+        uint64_t stack_size = actions_size_option(&command, "-Xss");
+        bool usable = stack_size >= SMALLEST_STACK_SIZE && stack_size <= LARGEST_STACK_SIZE;
+        thread_run_on_main_stack(usable ? stack_size : 0, run_vm, NULL);
+    }
+    finish(EXIT_FAILURE);
+}
