@@ -1,0 +1,216 @@
+/* runtime/compiler/x64/assembler.h: encoding x86-64 instructions.
+ * Jumps take their shortest form when the code is laid out, so a place in the code is a label and
+ * has no offset until then. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum __attribute__((packed)) {
+    /* clang-format off */
+    RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15,
+    XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7,
+    XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15,
+    /* clang-format on */
+    NO_REGISTER,
+} X64Register;
+#define REGISTER_COUNT NO_REGISTER
+
+/* A register, or memory at base + (index << scale) + displacement. */
+typedef struct {
+    X64Register base;
+    X64Register index;
+    uint8_t scale;
+    bool is_register;
+    int32_t displacement;
+} X64Operand;
+
+typedef enum { X64_BYTE, X64_WORD, X64_DWORD, X64_QWORD } X64Width;
+
+/* Flipping the lowest bit negates a condition. */
+typedef enum {
+    X64_OVERFLOW,
+    X64_NO_OVERFLOW,
+    X64_BELOW,
+    X64_ABOVE_EQUAL,
+    X64_EQUAL,
+    X64_NOT_EQUAL,
+    X64_BELOW_EQUAL,
+    X64_ABOVE,
+    X64_SIGN,
+    X64_NO_SIGN,
+    X64_PARITY,
+    X64_NO_PARITY,
+    X64_LESS,
+    X64_GREATER_EQUAL,
+    X64_LESS_EQUAL,
+    X64_GREATER,
+    X64_ALWAYS,
+} X64Condition;
+
+/* From the top byte down: a mandatory prefix, the opcode map (1 is 0F, 2 is 0F38, 3 is 0F3A), and
+ * the opcode. X64_VEX_* need x64_vex; the scalar ones among them also need X64_SINGLE or
+ * X64_DOUBLE. */
+typedef enum {
+    X64_SINGLE = 0xf30000,
+    X64_DOUBLE = 0xf20000,
+    X64_PACKED_DOUBLE = 0x660000,
+
+    X64_MOVSXD = 0x63,
+    X64_IMUL_IMMEDIATE = 0x69,
+    X64_TEST = 0x85,
+    X64_XCHG = 0x87,
+    X64_STORE = 0x89,
+    X64_LOAD = 0x8b,
+    X64_LEA = 0x8d,
+    X64_CMOV = 0x140, /* Plus the condition, as is the next. */
+    X64_SETCC = 0x190,
+    X64_IMUL = 0x1af,
+    X64_CMPXCHG = 0x1b1,
+    X64_MOVZX_BYTE = 0x1b6,
+    X64_MOVZX_WORD = 0x1b7,
+    X64_MOVSX_BYTE = 0x1be,
+    X64_MOVSX_WORD = 0x1bf,
+    X64_XADD = 0x1c1,
+    X64_PREFETCH = 0x10d,
+    X64_POPCNT = 0xf301b8,
+    X64_TZCNT = 0xf301bc,
+    X64_LZCNT = 0xf301bd,
+    X64_FLOAT_LOAD = 0x110, /* Takes X64_SINGLE or X64_DOUBLE; without, it moves a whole vector. */
+    X64_FLOAT_STORE = 0x111,
+    X64_MOVD_TO_VECTOR = 0x66016e,
+    X64_MOVD_FROM_VECTOR = 0x66017e,
+
+    X64_VEX_FROM_INTEGER = 0x12a,
+    X64_VEX_TO_INTEGER = 0x12c,
+    X64_VEX_COMPARE = 0x12e, /* Takes X64_PACKED_DOUBLE for a double. */
+    X64_VEX_SQRT = 0x151,
+    X64_VEX_AND = 0x154,
+    X64_VEX_XOR = 0x157,
+    X64_VEX_ADD = 0x158,
+    X64_VEX_MULTIPLY = 0x159,
+    X64_VEX_CONVERT = 0x15a,
+    X64_VEX_SUBTRACT = 0x15c,
+    X64_VEX_DIVIDE = 0x15e,
+    X64_VEX_ROUND_DOUBLE = 0x66030b,
+    X64_VEX_FMA231 = 0x6602b9,
+    X64_VEX_EQUAL_BYTES = 0x660174,
+    X64_VEX_BYTE_MASK = 0x6601d7,
+    X64_VEX_BROADCAST_BYTE = 0x660278,
+    X64_VEX_WIDEN_BYTES = 0x660230,
+    X64_VEX_SHLX = 0x6602f7,
+    X64_VEX_SARX = 0xf302f7,
+    X64_VEX_SHRX = 0xf202f7,
+    X64_VEX_RORX = 0xf203f0,
+} X64Opcode;
+
+typedef enum { X64_ADD, X64_OR, X64_AND = 4, X64_SUB, X64_XOR, X64_CMP } X64Arithmetic;
+typedef enum { X64_ROL, X64_ROR, X64_SHL = 4, X64_SHR, X64_SAR = 7 } X64Shift;
+
+/* Instructions with one operand: the opcode, and what stands in the register field. */
+typedef enum {
+    X64_NOT = 0xf72,
+    X64_NEG = 0xf73,
+    X64_MUL_WIDE = 0xf74,
+    X64_IMUL_WIDE = 0xf75,
+    X64_DIV = 0xf76,
+    X64_IDIV = 0xf77,
+    X64_INC = 0xff0,
+    X64_DEC = 0xff1,
+    X64_CALL = 0xff2,
+    X64_JMP = 0xff4,
+} X64Unary;
+
+/* Instructions without operands, as their bytes. */
+typedef enum {
+    X64_CDQ = 0x99,
+    X64_CQO = 0x4899,
+    X64_RET = 0xc3,
+    X64_TRAP = 0xcc,
+    X64_LOCK = 0xf0,
+    X64_PAUSE = 0xf390,
+    X64_VZEROUPPER = 0xc5f877,
+} X64Plain;
+
+typedef uint32_t Label; /* 0 is none. */
+
+/* Set `arena`, and leave the rest zero. */
+typedef struct {
+    Arena *arena;
+    LIST(uint8_t) bytes; /* Without the patches. */
+    LIST(struct X64Patch) patches;
+    LIST(struct X64LabelPlace) labels;
+} X64Assembler;
+
+static inline X64Operand x64_register(X64Register name) {
+    return (X64Operand){.base = name, .index = NO_REGISTER, .is_register = true};
+}
+
+static inline X64Operand x64_indexed(X64Register base, X64Register index, int scale,
+                                     int64_t displacement) {
+    return (X64Operand){base, index, (uint8_t)scale, false, (int32_t)displacement};
+}
+
+static inline X64Operand x64_memory(X64Register base, int64_t displacement) {
+    return x64_indexed(base, NO_REGISTER, 0, displacement);
+}
+
+static inline X64Operand x64_absolute(const void *address) {
+    return x64_memory(NO_REGISTER, (intptr_t)address);
+}
+
+#define X64_FIELD(base, type, field) x64_memory(base, offsetof(type, field))
+
+static inline bool x64_is_vector(X64Register name) {
+    return name >= XMM0;
+}
+
+static inline bool x64_fits_immediate(int64_t value) {
+    return value == (int32_t)value;
+}
+
+void x64_byte(X64Assembler *assembler, int value);
+void x64_dword(X64Assembler *assembler, int64_t value);
+void x64_plain(X64Assembler *assembler, X64Plain instruction);
+/* X64_BYTE picks the byte form of an opcode that has one. */
+void x64_emit(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Register name,
+              X64Operand operand);
+/* `source` is the extra operand, or NO_REGISTER. */
+void x64_vex(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Register name,
+             X64Register source, X64Operand operand);
+void x64_vex256(X64Assembler *assembler, X64Opcode opcode, X64Register name, X64Register source,
+                X64Operand operand);
+
+void x64_arithmetic(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
+                    X64Register target, X64Operand source);
+void x64_arithmetic_to(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
+                       X64Operand target, X64Register source);
+void x64_arithmetic_immediate(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
+                              X64Operand target, int64_t value);
+void x64_test_immediate(X64Assembler *assembler, X64Width width, X64Operand operand, int64_t value);
+void x64_shift(X64Assembler *assembler, X64Shift shift, X64Width width, X64Register target,
+               int count);
+void x64_unary(X64Assembler *assembler, X64Unary operation, X64Width width, X64Operand operand);
+void x64_push(X64Assembler *assembler, X64Register name);
+void x64_pop(X64Assembler *assembler, X64Register name);
+void x64_swap_bytes(X64Assembler *assembler, X64Width width, X64Register name);
+
+/* These four leave the flags alone. The first two take either kind of register. */
+void x64_load(X64Assembler *assembler, X64Width width, X64Register target, X64Operand source);
+void x64_store(X64Assembler *assembler, X64Width width, X64Operand target, X64Register source);
+void x64_load_immediate(X64Assembler *assembler, X64Register target, int64_t value);
+void x64_store_immediate(X64Assembler *assembler, X64Width width, X64Operand target, int64_t value);
+
+Label x64_new_label(X64Assembler *assembler);
+void x64_bind(X64Assembler *assembler, Label label);
+Label x64_here(X64Assembler *assembler);
+void x64_jump(X64Assembler *assembler, X64Condition condition, Label label);
+void x64_call_address(X64Assembler *assembler, const void *target);
+void x64_jump_address(X64Assembler *assembler, const void *target);
+void x64_label_address(X64Assembler *assembler, Label label); /* As four bytes of data. */
+void x64_align(X64Assembler *assembler);                      /* To 16 bytes, with no-ops. */
+
+/* Chooses the jumps' forms, and returns the size of the code. Labels have offsets afterwards. */
+uint32_t x64_lay_out(X64Assembler *assembler);
+uint32_t x64_label_offset(const X64Assembler *assembler, Label label);
+/* Writes the code where it will run, at a multiple of 16. */
+void x64_write(const X64Assembler *assembler, uint8_t *target);
