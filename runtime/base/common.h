@@ -71,6 +71,13 @@ extern const TypeInfo type_info[TYPE_COUNT];
 /* '[' counts as a reference. Gives TYPE_COUNT for a letter that names no type. */
 Type type_from_letter(char letter);
 
+/* The operand of newarray. Gives TYPE_COUNT for a code that names no type. */
+static inline Type type_from_array_code(int code) {
+    static const Type types[] = {TYPE_BOOLEAN, TYPE_CHAR,  TYPE_FLOAT, TYPE_DOUBLE,
+                                 TYPE_BYTE,    TYPE_SHORT, TYPE_INT,   TYPE_LONG};
+    return code >= 4 && code <= 11 ? types[code - 4] : TYPE_COUNT;
+}
+
 /* The type that a value has in a register: the small integers become ints. */
 static inline Type type_widen(Type type) {
     return type < TYPE_INT ? TYPE_INT : type;

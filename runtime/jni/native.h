@@ -3,7 +3,7 @@
  * has loaded is opened again, and its initializers replayed, just before its first use. */
 #pragma once
 
-#include "link/class.h"
+#include "link/link.h"
 #include "thread/thread.h"
 
 /* Binds the method if need be, pushes its frame, takes its monitor, and calls it. */
@@ -21,11 +21,18 @@ typedef struct {
 } Builtin;
 
 BuiltinFunction *builtin_find(const Method *method);
+BuiltinFunction builtin_do_nothing;
+/* Binds a native method if it is a builtin. The image builder does so to spare launches a write. */
+bool native_bind_builtin(Method *method);
 
 extern const struct JNINativeInterface_ jni_functions;
 JavaVM *jni_java_vm(void);
 /* Opens the libraries that the image has loaded, without initializing them. Runs no Java. */
 bool native_open_image_libraries(void);
+/* Each native method, builtins aside, that was called while `options.building_image` was set.
+ * Initializers are the static ones without arguments whose name starts with "init". */
+typedef void BuildCallVisitor(Method *method, bool is_initializer, void *context);
+void native_visit_build_calls(BuildCallVisitor *visit, void *context);
 
 typedef struct {
     Thread *thread;
@@ -55,6 +62,10 @@ static inline void native_entry_close(const NativeEntry *entry) {
 
 static inline Object *jni_object(jobject reference) {
     return handle_get((Handle)reference);
+}
+
+static inline Class *jni_class(jclass reference) {
+    return class_of_mirror(jni_object(reference));
 }
 
 static inline jobject jni_local(Thread *self, const Object *object) {

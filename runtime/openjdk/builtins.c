@@ -4,9 +4,14 @@
 
 /* clang-format off */
 #define BUILTIN_CLASSES(X) /* class, table; sorted. A class may have several tables. */ \
+    X("java/lang/Class", builtins_class) \
     X("java/lang/Double", builtins_double) \
     X("java/lang/Float", builtins_float) \
     X("java/lang/StrictMath", builtins_strict_math) \
+    X("java/lang/invoke/MethodHandle", builtins_method_handle) \
+    X("java/lang/invoke/MethodHandleNatives", builtins_method_handle_natives) \
+    X("java/lang/reflect/Array", builtins_array) \
+    X("jdk/internal/reflect/Reflection", builtins_class_access) \
     /* End of the list. */
 /* clang-format on */
 

@@ -4,23 +4,32 @@
 /* clang-format off */
 #define KNOWN_CLASSES(X) \
     X(Boolean, "java/lang/Boolean") \
+    X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
     X(Byte, "java/lang/Byte") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \
     X(Class, "java/lang/Class") \
     X(ClassLoader, "java/lang/ClassLoader") \
     X(Cloneable, "java/lang/Cloneable") \
+    X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
+    X(Constructor, "java/lang/reflect/Constructor") \
     X(Double, "java/lang/Double") \
+    X(Field, "java/lang/reflect/Field") \
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(Float, "java/lang/Float") \
     X(Integer, "java/lang/Integer") \
+    X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
     X(LambdaForm, "java/lang/invoke/LambdaForm") \
     X(Long, "java/lang/Long") \
     X(MemberName, "java/lang/invoke/MemberName") \
+    X(Method, "java/lang/reflect/Method") \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
+    X(MethodType, "java/lang/invoke/MethodType") \
     X(Module, "java/lang/Module") \
     X(Object, "java/lang/Object") \
+    X(Parameter, "java/lang/reflect/Parameter") \
+    X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
@@ -28,7 +37,8 @@
     X(System, "java/lang/System") \
     X(Thread, "java/lang/Thread") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
-    X(Throwable, "java/lang/Throwable")
+    X(Throwable, "java/lang/Throwable") \
+    X(VarHandle, "java/lang/invoke/VarHandle")
 
 #define KNOWN_FIELDS(X) /* class, name */ \
     X(Boolean, value) \
@@ -40,14 +50,57 @@
     X(Class, componentType) \
     X(Class, module) \
     X(Class, name) \
+    X(ConstantPool, constantPoolOop) \
+    X(Constructor, annotations) \
+    X(Constructor, clazz) \
+    X(Constructor, exceptionTypes) \
+    X(Constructor, modifiers) \
+    X(Constructor, parameterAnnotations) \
+    X(Constructor, parameterTypes) \
+    X(Constructor, signature) \
+    X(Constructor, slot) \
     X(Double, value) \
+    X(Field, annotations) \
+    X(Field, clazz) \
+    X(Field, modifiers) \
+    X(Field, name) \
+    X(Field, signature) \
+    X(Field, slot) \
+    X(Field, trustedFinal) \
+    X(Field, type) \
     X(Float, value) \
     X(Integer, value) \
     X(LambdaForm, vmentry) \
     X(Long, value) \
     X(MemberName, clazz) \
     X(MemberName, flags) \
+    X(MemberName, name) \
+    X(MemberName, type) \
+    X(Method, annotationDefault) \
+    X(Method, annotations) \
+    X(Method, clazz) \
+    X(Method, exceptionTypes) \
+    X(Method, modifiers) \
+    X(Method, name) \
+    X(Method, parameterAnnotations) \
+    X(Method, parameterTypes) \
+    X(Method, returnType) \
+    X(Method, signature) \
+    X(Method, slot) \
     X(MethodHandle, form) \
+    X(MethodType, ptypes) \
+    X(MethodType, rtype) \
+    X(Parameter, executable) \
+    X(Parameter, index) \
+    X(Parameter, modifiers) \
+    X(Parameter, name) \
+    X(RecordComponent, accessor) \
+    X(RecordComponent, annotations) \
+    X(RecordComponent, clazz) \
+    X(RecordComponent, name) \
+    X(RecordComponent, signature) \
+    X(RecordComponent, type) \
+    X(RecordComponent, typeAnnotations) \
     X(Reference, discovered) \
     X(Reference, next) \
     X(Reference, referent) \
@@ -67,8 +120,15 @@
     X(Module, vm_module, "I")
 
 #define KNOWN_METHODS(X) /* class, id, name, descriptor (NULL if the name is enough) */ \
+    X(BootstrapMethodError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
     X(Finalizer, register, "register", NULL) \
+    X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", NULL) \
+    X(MethodHandleNatives, linkCallSite, "linkCallSite", NULL) \
+    X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", NULL) \
+    X(MethodHandleNatives, linkMethod, "linkMethod", NULL) \
+    X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
     X(System, initPhase1, "initPhase1", NULL) \
     X(System, initPhase2, "initPhase2", NULL) \
     X(System, initPhase3, "initPhase3", NULL)

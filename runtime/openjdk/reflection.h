@@ -1,11 +1,54 @@
-/* runtime/openjdk/reflection.h: between methods and fields and their java.lang.reflect objects. */
+/* runtime/openjdk/reflection.h: between methods and fields and their java.lang.reflect objects.
+ * The `slot` of such an object is the Address of its Method or Field.
+ * Whatever takes `self` returns NULL or false with an exception pending on failure. */
 #pragma once
 
-#include "base/common.h"
+#include "openjdk/known.h"
 
-/* A new Method or Constructor, or a new Field. NULL means an exception is pending. */
-Object *reflection_new_executable(Thread *self, Method *method);
+Object *reflection_new_executable(Thread *self, Method *method); /* A Method or Constructor. */
 Object *reflection_new_field(Thread *self, Field *field);
 
 Method *reflection_method_of(const Object *executable);
 Field *reflection_field_of(const Object *field);
+
+/* A byte[] with the body of the attribute; NULL without an exception if there is none. */
+Object *reflection_attribute_bytes(Thread *self, const ClassFile *file, Bytes attributes,
+                                   const char *name);
+/* The text of the Signature attribute; NULL without an exception if there is none. */
+Object *reflection_signature(Thread *self, const ClassFile *file, Bytes attributes);
+Object *reflection_class_array(Thread *self, Class *const *classes, uint32_t count);
+/* The parameter types of a method descriptor, as a Class[], and its result type. */
+Object *reflection_load_types(Thread *self, Loader *loader, const Symbol *descriptor,
+                              Class **result);
+
+/* Throws IllegalArgumentException unless the pool has such an entry there. */
+bool reflection_check_constant(Thread *self, const ClassFile *file, int32_t index, ConstantTag tag);
+
+/* A widening primitive conversion (JLS 5.1.2), or IllegalArgumentException. */
+bool reflection_widen(Thread *self, Type from, Type to, Value *value);
+/* Unboxing and then widening, or IllegalArgumentException. */
+bool reflection_unbox(Thread *self, Object *box, Type to, Value *value);
+/* Replaces the pending exception with what this constructor makes of it. */
+void reflection_wrap_exception(Thread *self, KnownMethod constructor);
+
+static inline bool method_is_constructor(const Method *method) {
+    return symbol_is(method->name, "<init>");
+}
+
+static inline uint16_t method_modifiers(const Method *method) {
+    return method->access &
+           (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED |
+            ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT | ACC_SYNTHETIC);
+}
+
+static inline uint16_t field_modifiers(const Field *field) {
+    return field->access & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL |
+                            ACC_VOLATILE | ACC_TRANSIENT | ACC_SYNTHETIC | ACC_ENUM);
+}
+
+/* Whether it stays final even after setAccessible: the library's "trusted final". */
+static inline bool field_refuses_writes(const Field *field) {
+    return (field->access & ACC_FINAL) != 0 &&
+           ((field->access & ACC_STATIC) != 0 ||
+            class_has(field->owner, CLASS_HIDDEN | CLASS_RECORD));
+}
