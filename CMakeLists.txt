@@ -11,6 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 set(ZVM_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 whose library we run")
 option(ZVM_STRICT "Treat compiler warnings as errors" OFF)
@@ -23,4 +24,16 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 enable_testing()
 
+# A program that vmctl or zygoted runs, and that users need not have on their PATH.
+function(zvm_add_helper target)
+    add_executable(${target} ${ARGN})
+    set_target_properties(${target} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+endfunction()
+
 add_subdirectory(runtime)
+add_subdirectory(proto)
+add_subdirectory(preload)
+add_subdirectory(daemon)
+add_subdirectory(examples)
+add_subdirectory(tests)

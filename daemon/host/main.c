@@ -1,0 +1,29 @@
+/* zvm-java: `java` on this VM, in this process, from the best image there is. */
+#include "daemon/host/report.h"
+#include "preload/images.h"
+#include "runtime/zvm.h"
+
+#include <stdio.h>
+
+static void report_exit(int status, void *context) {
+    const ReportSubject *subject = context;
+    report_send(report_open(subject), subject, status);
+}
+
+int main(int argc, char **argv) {
+    static Paths paths;
+    static Error error;
+    static ReportSubject subject = {.paths = &paths};
+    subject.started_us = clock_epoch_us();
+    if (!paths_find(&paths, &error)) {
+        fprintf(stderr, "zvm-java: %s\n", error.message);
+        return 1;
+    }
+    if (images_map_best(&paths, &error) == NULL) {
+        subject.missing_image = error.message;
+    }
+    zvm_launch(&(ZvmLaunch){.argument_count = argc - 1,
+                            .arguments = argv + 1,
+                            .on_exit = report_exit,
+                            .context = &subject});
+}

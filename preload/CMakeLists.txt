@@ -1,0 +1,18 @@
+file(GLOB preload_sources CONFIGURE_DEPENDS *.c)
+list(FILTER preload_sources EXCLUDE REGEX "/main\\.c$")
+add_library(preload STATIC ${preload_sources})
+target_link_libraries(preload PUBLIC proto jvm)
+# RPATH, unlike RUNPATH, wins over an LD_LIBRARY_PATH that leads to another VM's libjvm.so.
+target_link_options(preload INTERFACE LINKER:--disable-new-dtags LINKER:-z,now)
+
+zvm_add_helper(zvm-image main.c)
+target_link_libraries(zvm-image PRIVATE preload)
+
+set(boot_image ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/boot.img)
+add_custom_command(
+    OUTPUT ${boot_image}
+    COMMAND zvm-image build ${boot_image}
+    DEPENDS zvm-image jvm ${ZVM_JDK}/lib/modules
+    COMMENT "Building the boot image"
+    VERBATIM)
+add_custom_target(boot_image ALL DEPENDS ${boot_image})

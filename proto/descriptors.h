@@ -1,0 +1,22 @@
+/* proto/descriptors.h: listing and renumbering this process's descriptors. */
+#pragma once
+
+#include "proto/support.h"
+
+typedef struct {
+    int *items;
+    size_t count;
+} Descriptors;
+
+/* All that are open but `except`, ascending. The caller frees the items. */
+bool descriptors_list(int except, Descriptors *open_now, Error *error);
+
+/* Closes all but those of an ascending list. */
+void descriptors_close_others(const int *kept, size_t count);
+
+/* Gives each of `sources` its number in `targets`, which ascend, and closes every other
+ * descriptor. The results survive exec. `sources` is used as scratch space. */
+bool descriptors_arrange(int *sources, const int *targets, size_t count);
+
+/* Moves a descriptor to the lowest free number from `minimum` on, as close-on-exec. */
+bool descriptors_move_up(int *fd, int minimum);

@@ -1,0 +1,149 @@
+#include "proto/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+char *paths_join(const char *directory, const char *name) {
+    char *path = memory_resize(NULL, strlen(directory) + strlen(name) + 2);
+    char *end = stpcpy(path, directory);
+    *end = '/';
+    stpcpy(end + 1, name);
+    return path;
+}
+
+/* Every program lies one directory below the prefix. */
+static bool find_prefix(Paths *paths, Error *error) {
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
+    if (length < 0) {
+        return error_set(error, errno, "cannot read /proc/self/exe");
+    }
+    path[length] = '\0';
+    for (int level = 0; level < 2; level++) {
+        char *slash = strrchr(path, '/');
+        if (slash == NULL) {
+            return error_set(error, 0, "this program is not inside an installation");
+        }
+        *slash = '\0';
+    }
+    paths->prefix = memory_copy_string(path);
+    return true;
+}
+
+/* The XDG specification has relative paths ignored. */
+static char *below_variable(const char *variable, const char *name) {
+    const char *value = getenv(variable);
+    return value != NULL && value[0] == '/' ? paths_join(value, name) : NULL;
+}
+
+static char *find_runtime_directory(void) {
+    char *path = below_variable("XDG_RUNTIME_DIR", "vmctl");
+    if (path != NULL) {
+        return path;
+    }
+    char name[32];
+    snprintf(name, sizeof name, "vmctl-%u", geteuid());
+    return paths_join("/tmp", name);
+}
+
+static char *find_directory(const char *variable, const char *below_home, const char *runtime,
+                            const char *below_runtime) {
+    char *path = below_variable(variable, "vmctl");
+    if (path == NULL) {
+        path = below_variable("HOME", below_home);
+    }
+    return path != NULL ? path : paths_join(runtime, below_runtime);
+}
+
+static void place_under(Paths *paths, const char *root) {
+    AUTO_FREE char *current = root[0] == '/' ? NULL : getcwd(NULL, 0);
+    AUTO_FREE char *absolute = current != NULL ? paths_join(current, root) : NULL;
+    const char *base = absolute != NULL ? absolute : root;
+    paths->runtime = paths_join(base, "run");
+    paths->cache = paths_join(base, "cache");
+    paths->state = paths_join(base, "state");
+}
+
+bool paths_find(Paths *paths, Error *error) {
+    if (!find_prefix(paths, error)) {
+        return false;
+    }
+    const char *root = getenv("VMCTL_DIR");
+    if (root != NULL && root[0] != '\0') {
+        place_under(paths, root);
+        return true;
+    }
+    paths->runtime = find_runtime_directory();
+    paths->cache = find_directory("XDG_CACHE_HOME", ".cache/vmctl", paths->runtime, "cache");
+    paths->state = find_directory("XDG_STATE_HOME", ".local/state/vmctl", paths->runtime, "state");
+    return true;
+}
+
+bool paths_check_private(const char *directory, Error *error) {
+    struct stat status;
+    if (lstat(directory, &status) != 0) {
+        return error_set(error, errno, "cannot use %s", directory);
+    }
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077) != 0) {
+        return error_set(error, 0, "%s is not a directory private to this user", directory);
+    }
+    return true;
+}
+
+bool paths_make_private(const char *directory, Error *error) {
+    if (paths_check_private(directory, error)) {
+        return true;
+    }
+    if (error->code != ENOENT) {
+        return false;
+    }
+    AUTO_FREE char *path = paths_join(directory, "");
+    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0700) == 0) {
+            chmod(path, 0700); /* The umask may have taken the owner's own rights. */
+        } else if (errno != EEXIST) {
+            return error_set(error, errno, "cannot create %s", path);
+        }
+        *slash = '/';
+    }
+    return paths_check_private(directory, error);
+}
+
+bool paths_lock(const char *directory, const char *name, bool wait, int *lock, Error *error) {
+    AUTO_FREE char *path = paths_join(directory, name);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd < 0 || TEMP_FAILURE_RETRY(flock(fd, LOCK_EX | (wait ? 0 : LOCK_NB))) != 0) {
+        return error_set(error, errno, "cannot lock %s", path);
+    }
+    *lock = fd_take(&fd);
+    return true;
+}
+
+void paths_add_to_stamp(FileStamp *stamp, const char *directory, const char *name) {
+    AUTO_FREE char *path = paths_join(directory, name);
+    struct stat status = {0};
+    stat(path, &status); /* A missing file is stamped with zeros. */
+    int64_t changed_us = status.st_ctim.tv_sec * 1000000 + status.st_ctim.tv_nsec / 1000;
+    uint64_t facts[] = {status.st_dev, status.st_ino, status.st_size, changed_us};
+    stamp->hash = XXH3_64bits_withSeed(facts, sizeof facts, stamp->hash);
+    if (changed_us > stamp->newest_change_us) {
+        stamp->newest_change_us = changed_us;
+    }
+}
+
+FileStamp paths_stamp_build(const Paths *paths) {
+    FileStamp stamp = {0};
+    paths_add_to_stamp(&stamp, paths->prefix, PATHS_DAEMON);
+    paths_add_to_stamp(&stamp, paths->prefix, PATHS_ZYGOTE);
+    paths_add_to_stamp(&stamp, paths->prefix, PATHS_RUNTIME_LIBRARY);
+    paths_add_to_stamp(&stamp, ZVM_JDK, "lib/modules");
+    return stamp;
+}

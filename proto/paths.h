@@ -1,0 +1,58 @@
+/* proto/paths.h: where the installation's programs and the user's files are. */
+#pragma once
+
+#include "proto/support.h"
+
+#include <limits.h>
+
+/* Below Paths.prefix. */
+#define PATHS_DAEMON "bin/zygoted"
+#define PATHS_HOST "libexec/zvm-java"
+#define PATHS_ZYGOTE "libexec/zvm-zygote"
+#define PATHS_BUILDER "libexec/zvm-image"
+#define PATHS_MANAGER "libexec/zvm-manage"
+#define PATHS_RUNTIME_LIBRARY "lib/libjvm.so"
+#define PATHS_INSTALLED_IMAGE "lib/boot.img"
+/* Below Paths.runtime. */
+#define PATHS_DAEMON_SOCKET "daemon.sock"
+#define PATHS_DAEMON_LOCK "daemon.lock"
+/* Below Paths.cache. */
+#define PATHS_CACHED_IMAGE "boot.img"
+#define PATHS_OFFERED_CLASSES "boot.classes"
+#define PATHS_BUILD_LOCK "build.lock"
+/* Below Paths.state. */
+#define PATHS_STORE "store.db"
+#define PATHS_LOG "daemon.log"
+
+/* Absolute, and kept for the life of the process. */
+typedef struct {
+    const char *prefix;
+    const char *runtime;
+    const char *cache;
+    const char *state;
+} Paths;
+
+/* Follows this program's own path, VMCTL_DIR and the XDG variables. It creates nothing. */
+bool paths_find(Paths *paths, Error *error);
+
+/* The caller frees the result. */
+char *paths_join(const char *directory, const char *name);
+
+/* Whether a directory exists, belongs to this user and is closed to all others. */
+bool paths_check_private(const char *directory, Error *error);
+/* The same, after creating the directory and its parents where they are missing. */
+bool paths_make_private(const char *directory, Error *error);
+
+/* Takes an exclusive lock, which lasts until `*lock` and its copies are closed. Without `wait`,
+ * a lock that another holds gives the code EWOULDBLOCK. */
+bool paths_lock(const char *directory, const char *name, bool wait, int *lock, Error *error);
+
+/* Changes whenever the file is written, replaced, created or removed. */
+typedef struct {
+    uint64_t hash;
+    int64_t newest_change_us;
+} FileStamp;
+
+void paths_add_to_stamp(FileStamp *stamp, const char *directory, const char *name);
+/* Covers the programs, the runtime and the JDK's classes. */
+FileStamp paths_stamp_build(const Paths *paths);

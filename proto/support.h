@@ -1,0 +1,52 @@
+/* proto/support.h: errors, memory, time and small files, for every program of the service. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define AUTO_CLOSE __attribute__((cleanup(fd_close_if_open)))
+#define AUTO_FREE __attribute__((cleanup(memory_free_pointer)))
+
+/* Appends to an array from memory_resize, whose capacity is its count rounded up to a power of 2.
+ */
+#define ARRAY_APPEND(items, count, item)                                                           \
+    do {                                                                                           \
+        (items) = memory_grow_array((items), (count), sizeof *(items));                            \
+        (items)[(count)++] = (item);                                                               \
+    } while (0)
+
+typedef struct {
+    int code; /* An errno value, or 0. */
+    char message[768];
+} Error;
+
+/* Always false. A code other than 0 adds its description to the message. */
+bool error_set(Error *error, int code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* These end the process when memory runs out. */
+void *memory_resize(void *block, size_t size);
+void *memory_zeroed(size_t size);
+void *memory_grow_array(void *items, size_t count, size_t item_size);
+char *memory_copy_string(const char *text);
+void memory_free_pointer(void *address_of_pointer);
+
+void fd_close_if_open(int *fd);
+/* Leaves -1 behind. */
+int fd_take(int *fd);
+/* False after `timeout_ms`; -1 waits for ever. */
+bool fd_wait_readable(int fd, int timeout_ms);
+
+int64_t clock_epoch_us(void);
+int64_t clock_monotonic_ms(void);
+
+/* Reads and terminates a file of /proc, which yields all that fits in one read. False, with
+ * `text` empty, if it cannot be read or does not fit. */
+bool file_read_small(int directory, const char *path, char *text, size_t capacity);
+
+/* The field of /proc/PID/stat that proc(5) gives this number, from 4 on. */
+bool process_read_stat_field(int pid, int field, long *value);
+
+bool text_starts_with(const char *text, const char *prefix);
