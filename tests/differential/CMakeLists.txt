@@ -1,0 +1,36 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+set(python ${Python3_EXECUTABLE} -B)
+
+set(seeds 1 2 3 4)
+list(TRANSFORM seeds REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/generated/Generated\\0.java"
+    OUTPUT_VARIABLE generated_sources)
+add_custom_command(OUTPUT ${generated_sources}
+    COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated ${seeds}
+    DEPENDS generate.py
+    COMMENT "Generating random Java programs")
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.java programs/*.java launcher/*.java)
+file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS launcher/greeter/*.java)
+add_custom_command(OUTPUT classes.stamp
+    COMMAND ${CMAKE_COMMAND} -E rm -rf classes modules
+    COMMAND ${ZVM_JDK}/bin/javac -d classes -XDignore.symbol.file
+        --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+        ${sources} ${generated_sources}
+    COMMAND ${ZVM_JDK}/bin/javac -d modules/greeter ${module_sources}
+    COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
+    DEPENDS ${sources} ${generated_sources} ${module_sources}
+    COMMENT "Compiling the differential programs")
+add_custom_target(differential_programs ALL DEPENDS classes.stamp)
+
+# The suites share one daemon and boot image, which `start` and `stop` look after.
+set(suites mixed int comp aot no_image stress_gc launcher randomness)
+foreach(suite start ${suites} stop)
+    add_test(NAME differential.${suite}
+        COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${suite} --build ${PROJECT_BINARY_DIR}
+            --jdk ${ZVM_JDK} --session ${CMAKE_CURRENT_BINARY_DIR}/session)
+    set_tests_properties(differential.${suite} PROPERTIES TIMEOUT 900)
+endforeach()
+set_tests_properties(differential.start PROPERTIES FIXTURES_SETUP differential)
+set_tests_properties(differential.stop PROPERTIES FIXTURES_CLEANUP differential)
+list(TRANSFORM suites PREPEND differential.)
+set_tests_properties(${suites} PROPERTIES FIXTURES_REQUIRED differential PROCESSORS 2)

@@ -1,0 +1,132 @@
+"""What the differential runner launches."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import generate
+
+SOURCES = Path(__file__).resolve().parent
+
+
+@dataclass
+class Case:
+    name: str
+    arguments: list[str]
+    status: int = 0  # What stock must end with, or the case is not testing what it means to.
+    variables: dict[str, str] = field(default_factory=dict)
+    directory: Path | None = None  # None asks for an empty one.
+    compare_stderr: bool = False
+    line_limit: int | None = None  # For output whose later lines describe the VM itself.
+
+
+def directive(source: Path, name: str) -> str:
+    """A program may begin with `// options: ...` and `// status: ...`."""
+    match = re.search(rf"^// {name}: (.*)$", source.read_text(), re.MULTILINE)
+    return match.group(1) if match else ""
+
+
+def program_cases(classes: Path) -> list[Case]:
+    cases = []
+    for source in sorted(SOURCES.glob("programs/*.java")):
+        arguments = [*shlex.split(directive(source, "options")), "-cp", str(classes), source.stem]
+        cases.append(Case(source.stem, arguments, int(directive(source, "status") or 0)))
+    generated = sorted(path.stem for path in classes.glob("Generated*.class"))
+    return cases + [Case(name, ["-cp", str(classes), name]) for name in generated if "$" not in name]
+
+
+def random_cases(seeds: range, classes: Path, javac: Path, scratch: Path) -> list[Case]:
+    sources = [generate.write_program(seed, scratch) for seed in seeds]
+    subprocess.run([javac, "-cp", classes, "-d", scratch, *sources], check=True)
+    return [Case(path.stem, ["-cp", f"{classes}:{scratch}", path.stem]) for path in sources]
+
+
+def write_jar(path: Path, manifest: str, members: list[Path]) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as jar:
+        jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\n{manifest}\n")
+        for member in members:
+            jar.write(member, member.name)
+
+
+def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
+    for name in ("lib", "cut", "sources"):
+        (directory / name).mkdir(parents=True)
+    for source in [classes / "Echo.class", *classes.glob("Exit*"), *classes.glob("Unfit*")]:
+        shutil.copy(source, directory)
+    shutil.copytree(modules, directory / "modules")
+    echo = directory / "Echo.class"
+    write_jar(directory / "app.jar", "Main-Class: Echo", [echo])
+    write_jar(directory / "lib/echo.jar", "", [echo])
+    write_jar(directory / "thin.jar", "Main-Class: Echo\nClass-Path: lib/echo.jar", [])
+    (directory / "cut/Echo.class").write_bytes(echo.read_bytes()[:200])
+    (directory / "cut/app.jar").write_bytes((directory / "app.jar").read_bytes()[:300])
+    shutil.copy(echo, directory / "cut/Renamed.class")
+    source_text = (SOURCES / "launcher/Echo.java").read_text()
+    (directory / "sources/Echo.java").write_text(source_text)
+    (directory / "sources/script").write_text(f"#!/usr/bin/env java\n{source_text}")
+    (directory / "sources/Broken.java").write_text("class Broken { int x = \"\"; }\n")
+    (directory / "options").write_text('# A comment\n-Dgiven="a \\\n  b"\nEcho \'c d\'\n')
+
+
+def launcher_cases(classes: Path, modules: Path, directory: Path) -> list[Case]:
+    write_launcher_files(classes, modules, directory)
+
+    def case(name: str, line: str, status: int = 0, lines: int | None = None, **env: str) -> Case:
+        return Case(name, shlex.split(line), status, env, directory, True, lines)
+
+    return [
+        case("class", "Echo a '' 'b c' -version @options \u00e9"),
+        case("ascii_locale", "Echo \u00e9", LC_ALL="C"),
+        case("many_arguments", "Echo " + " ".join(map(str, range(5000)))),
+        case("jar", "-cp ignored -jar app.jar a"),
+        case("manifest_class_path", "-jar thin.jar"),
+        case("wildcard", "-cp 'absent/*:lib/*' Echo"),
+        case("class_path_variable", "Echo", CLASSPATH="lib/echo.jar"),
+        case("source_file", "sources/Echo.java a"),
+        case("source_script", "--source 17 sources/script a"),
+        case("source_error", "sources/Broken.java", 1),
+        case("module", "-p modules -m greeter/greeter.Main a"),
+        case("argument_file", "@options e"),
+        case(
+            "option_variables",
+            "-Dgiven=line Echo",
+            JAVA_TOOL_OPTIONS="-Dgiven=tool",
+            JDK_JAVA_OPTIONS="-Dgiven=launcher -cp app.jar",
+        ),
+        case("last_option_variable", "-Dgiven=line Echo", _JAVA_OPTIONS="-Dgiven=last"),
+        case("version", "-version", lines=2),
+        case("version_to_stdout", "--version", lines=2),
+        case("full_version", "-fullversion"),
+        case("help", "--help", lines=12),
+        case("extra_help", "-X"),
+        case("no_arguments", "", 1, lines=12),
+        case("list_modules", "--list-modules"),
+        case("describe_module", "--describe-module java.transaction.xa"),
+        case("show_settings", "-Xss2m -Xmx64m -XshowSettings:vm --dry-run Echo", lines=3),
+        case("dry_run", "--dry-run 'Unfit$FailsToInitialize'"),
+        case("exit", "Exit exit 99", 99),
+        case("exit_modulo_256", "Exit exit 300", 44),
+        case("exit_from_thread", "Exit thread 7", 7),
+        case("halt", "Exit halt 3", 3),
+        case("terminated", "Exit signal 15", 143),
+        case("uncaught", "Exit throw 0", 1),
+        case("missing_class", "no.Such", 1),
+        case("missing_module", "-m absent", 1),
+        case("missing_jar", "-jar absent.jar", 1),
+        case("missing_argument_file", "@absent", 1),
+        case("missing_value", "-cp", 1),
+        case("no_main_method", "Unfit", 1),
+        case("no_main_attribute", "-jar lib/echo.jar", 1),
+        case("main_not_static", "'Unfit$NotStatic'", 1),
+        case("main_not_void", "'Unfit$NotVoid'", 1),
+        case("initializer_throws", "'Unfit$FailsToInitialize'", 1),
+        case("truncated_class", "-cp cut Echo", 1, lines=1),
+        case("misnamed_class", "-cp cut Renamed", 1, lines=1),
+        case("truncated_jar", "-jar cut/app.jar", 1),
+        case("unknown_option", "--bogus Echo", 1),
+        case("malformed_size", "-Xmx1x Echo", 1),
+    ]
