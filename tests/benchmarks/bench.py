@@ -1,0 +1,245 @@
+"""Times Zygote VM beside stock `java`, and checks that both print the same.
+
+The VMs take turns, so that a change in the machine's load falls on both. Times are medians of the
+wall time of whole processes. Page faults are counted over the whole machine, which includes the
+daemon's processes, so measure on an idle one.
+"""
+
+import argparse
+import hashlib
+import os
+import select
+import shlex
+import shutil
+import signal
+import statistics
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent
+STAGE_COUNT = 12
+PAUSE_SECONDS = 0.1  # Lets the daemon prepare its next child, and the caches cool.
+TIMEOUT_SECONDS = 600
+OUTPUT_DIRECTORY = Path("out")
+
+LAUNCHES = {
+    "hello": ["-cp", "classes", "Hello"],
+    "jar": ["-jar", "hello.jar"],
+    "source": [str(SOURCES / "launch/Hello.java")],
+    "javac": ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", str(OUTPUT_DIRECTORY), "@app"],
+    "javap": ["-m", "jdk.jdeps/com.sun.tools.javap.Main", "-c", "-p", "java.util.ArrayList"],
+}
+STEADY = {
+    path.stem.lower(): ["-cp", "classes", path.stem] for path in sorted(SOURCES.glob("steady/*.java"))
+}
+CHURN = {"churn": ["-Xmx64m", "-cp", "classes", "Churn"]}
+GROUPS = {"launches": LAUNCHES, "steady": STEADY, "memory": CHURN}
+
+
+class BenchmarkError(Exception):
+    pass
+
+
+@dataclass
+class Sample:
+    seconds: float
+    faults: int
+
+
+@dataclass
+class Commands:
+    stock: list[str]
+    daemon: list[str]
+    in_process: list[str]
+
+
+def machine_page_faults() -> int:
+    words = Path("/proc/vmstat").read_text().split()
+    return int(words[words.index("pgfault") + 1])
+
+
+def spawn_and_wait(command: list[str], stdout: int) -> int:
+    """Avoids the subprocess module, whose polling would show in a launch of a few milliseconds."""
+    actions = [(os.POSIX_SPAWN_DUP2, stdout, 1)]
+    pid = os.posix_spawn(command[0], command, os.environ, file_actions=actions)
+    handle = os.pidfd_open(pid)
+    if not select.select([handle], [], [], TIMEOUT_SECONDS)[0]:
+        os.kill(pid, signal.SIGKILL)
+    os.close(handle)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+class Benchmark:
+    """Runs one program on any VM. The first run fixes what all others must print and write."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        self.arguments = arguments
+        self.expected: bytes | None = None
+
+    def run(self, launcher: list[str]) -> Sample:
+        command = launcher + self.arguments
+        with tempfile.TemporaryFile() as stdout:
+            faults = machine_page_faults()
+            started = time.perf_counter()
+            status = spawn_and_wait(command, stdout.fileno())
+            sample = Sample(time.perf_counter() - started, machine_page_faults() - faults)
+            stdout.seek(0)
+            digest = hashlib.sha256(stdout.read())
+        if OUTPUT_DIRECTORY.exists():
+            for path in sorted(OUTPUT_DIRECTORY.rglob("*.class")):
+                digest.update(bytes(path) + path.read_bytes())
+            shutil.rmtree(OUTPUT_DIRECTORY)
+        if status != 0:
+            raise BenchmarkError(f"{shlex.join(command)} ended with status {status}")
+        self.expected = self.expected or digest.digest()
+        if digest.digest() != self.expected:
+            raise BenchmarkError(f"the output of {shlex.join(command)} differs from stock's")
+        return sample
+
+    def medians(
+        self, launchers: list[list[str]], rounds: int, burst: int = 1, pause: float = 0
+    ) -> list[Sample]:
+        """In each round, every launcher runs `burst` times in a row."""
+        samples: list[list[Sample]] = [[] for _ in launchers]
+        for _ in range(rounds):
+            for launcher, taken in zip(launchers, samples):
+                time.sleep(pause)
+                taken += [self.run(launcher) for _ in range(burst)]
+        return [
+            Sample(
+                statistics.median(sample.seconds for sample in taken),
+                statistics.median_low(sample.faults for sample in taken),
+            )
+            for taken in samples
+        ]
+
+
+def print_row(name: str, *cells: str) -> None:
+    print(f"{name:<22}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms"
+
+
+def time_launches(names: list[str], commands: Commands, vmctl: Path, rounds: int) -> None:
+    print_row("launches", "stock", "daemon", "--no-daemon", "speed-up", "  page faults")
+    launchers = [commands.stock, commands.daemon, commands.in_process]
+    for name in names:
+        benchmark = Benchmark(LAUNCHES[name])
+        stock, *_ = benchmark.medians(launchers, 1)
+        subprocess.run([vmctl, "preload"], stdout=subprocess.DEVNULL, check=True)
+        # Short launches are noisier and cheaper, so they get more runs.
+        burst = 8 if stock.seconds < 0.1 else 2
+        for label, samples in (
+            ("back to back", benchmark.medians(launchers, rounds, burst=burst)),
+            ("spaced", benchmark.medians(launchers, rounds * burst // 2, pause=PAUSE_SECONDS)),
+        ):
+            print_row(
+                f"{name}, {label}",
+                *(milliseconds(sample.seconds) for sample in samples),
+                f"{samples[0].seconds / samples[1].seconds:.2f}x",
+                "  " + " / ".join(str(sample.faults) for sample in samples),
+            )
+
+
+def time_programs(
+    title: str, programs: dict[str, list[str]], commands: Commands, rounds: int, with_xint: bool
+) -> None:
+    print_row(title, "stock", "ours", "speed-up", *(("stock -Xint", "speed-up") * with_xint))
+    speed_ups: list[list[float]] = []
+    for name, arguments in programs.items():
+        benchmark = Benchmark(arguments)
+        stock, ours = benchmark.medians([commands.stock, commands.daemon], rounds)
+        speed_ups.append([stock.seconds / ours.seconds])
+        cells = [milliseconds(stock.seconds), milliseconds(ours.seconds), f"{speed_ups[-1][0]:.2f}x"]
+        if with_xint:
+            interpreted = benchmark.run([*commands.stock, "-Xint"])
+            speed_ups[-1].append(interpreted.seconds / ours.seconds)
+            cells += [milliseconds(interpreted.seconds), f"{speed_ups[-1][1]:.2f}x"]
+        print_row(name, *cells)
+    if len(programs) > 1:
+        means = [f"{statistics.geometric_mean(column):.2f}x" for column in zip(*speed_ups)]
+        print_row("geometric mean", "", *(cell for mean in means for cell in ("", mean)))
+
+
+def prepare_programs(jdk: Path) -> None:
+    """Fills the current directory."""
+    shutil.rmtree(OUTPUT_DIRECTORY, ignore_errors=True)
+    subprocess.run([jdk / "bin/javac", "-d", "classes", *SOURCES.rglob("*.java")], check=True)
+    jar = [jdk / "bin/jar", "cfe", "hello.jar", "Hello", "-C", "classes", "Hello.class"]
+    subprocess.run(jar, check=True)
+    template = string.Template((SOURCES / "launch/Stage.java.template").read_text())
+    stages = [Path(f"Stage{index}.java") for index in range(STAGE_COUNT)]
+    for index, stage in enumerate(stages):
+        stage.write_text(template.substitute(index=index, next=(index + 1) % STAGE_COUNT))
+    Path("app").write_text("\n".join(map(str, stages)))
+
+
+def parse_arguments() -> argparse.Namespace:
+    known = [*GROUPS, *LAUNCHES, *STEADY, *CHURN]
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; all by default")
+    parser.add_argument("--build", type=Path, default=SOURCES.parents[1] / "build")
+    parser.add_argument("--jdk", type=Path, default=Path("/usr/lib/jvm/java-17-openjdk-amd64"))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-xint", action="store_true", help="leave out the slow -Xint column")
+    parser.add_argument("--options", default="", help="for our VM alone, as in --options=-Xcomp")
+    arguments = parser.parse_args()
+    for name in set(arguments.names) - set(known):
+        parser.error(f"no such benchmark: {name}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return arguments
+
+
+def run_groups(arguments: argparse.Namespace, commands: Commands, vmctl: Path) -> None:
+    wanted = set(arguments.names or GROUPS)
+    for group, members in GROUPS.items():
+        chosen = {name: line for name, line in members.items() if wanted & {group, name}}
+        if not chosen:
+            continue
+        if members is LAUNCHES:
+            time_launches(list(chosen), commands, vmctl, arguments.rounds)
+        elif members is STEADY:
+            time_programs(group, chosen, commands, arguments.rounds, not arguments.no_xint)
+        else:
+            time_programs("20 GB in -Xmx64m", chosen, commands, 1, False)
+        print()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    build: Path = arguments.build.resolve()
+    jdk: Path = arguments.jdk.resolve()
+    vmctl = build / "bin/vmctl"
+    if not vmctl.exists():
+        sys.exit(f"{vmctl} does not exist: build first, or pass --build")
+    options = shlex.split(arguments.options)
+    commands = Commands(
+        stock=[str(jdk / "bin/java")],
+        daemon=[str(vmctl), "launch", *options],
+        in_process=[str(vmctl), "launch", "--no-daemon", *options],
+    )
+    # A daemon of our own leaves the user's alone. Its images stay for the next run.
+    directory = build / "benchmarks"
+    directory.mkdir(exist_ok=True)
+    os.chdir(directory)
+    os.environ["VMCTL_DIR"] = str(directory / "state")
+    prepare_programs(jdk)
+    try:
+        subprocess.run([vmctl, "preload"], stdout=subprocess.DEVNULL, check=True)
+        run_groups(arguments, commands, vmctl)
+    except (BenchmarkError, subprocess.CalledProcessError) as error:
+        sys.exit(f"bench: {error}")
+    finally:
+        subprocess.run([vmctl, "stop"], stdout=subprocess.DEVNULL, check=False)
+
+
+if __name__ == "__main__":
+    main()
