@@ -35,16 +35,6 @@ void descriptors_close_others(const int *kept, size_t count) {
     close_range(next, ~0U, 0);
 }
 
-bool descriptors_move_up(int *fd, int minimum) {
-    int moved = fcntl(*fd, F_DUPFD_CLOEXEC, minimum);
-    if (moved < 0) {
-        return false;
-    }
-    close(*fd);
-    *fd = moved;
-    return true;
-}
-
 bool descriptors_arrange(int *sources, const int *targets, size_t count) {
     /* Once every source lies above every target, no step can overwrite another's source. */
     for (size_t i = 0; i < count; i++) {

@@ -17,6 +17,3 @@ void descriptors_close_others(const int *kept, size_t count);
 /* Gives each of `sources` its number in `targets`, which ascend, and closes every other
  * descriptor. The results survive exec. `sources` is used as scratch space. */
 bool descriptors_arrange(int *sources, const int *targets, size_t count);
-
-/* Moves a descriptor to the lowest free number from `minimum` on, as close-on-exec. */
-bool descriptors_move_up(int *fd, int minimum);

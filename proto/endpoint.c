@@ -1,7 +1,5 @@
 #include "proto/endpoint.h"
 
-#include "proto/paths.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -60,6 +58,17 @@ bool endpoint_connect(const char *directory, const char *name, int *connection, 
         return false;
     }
     *connection = fd_take(&fd);
+    return true;
+}
+
+bool endpoint_claim_daemon(const Paths *paths, int *listener, int *lock, Error *error) {
+    AUTO_CLOSE int held = -1;
+    if (!paths_make_private(paths->runtime, error) ||
+        !paths_lock(paths->runtime, PATHS_DAEMON_LOCK, false, &held, error) ||
+        !endpoint_listen(paths->runtime, PATHS_DAEMON_SOCKET, listener, error)) {
+        return false;
+    }
+    *lock = fd_take(&held);
     return true;
 }
 

@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -92,9 +95,11 @@ bool file_read_small(int directory, const char *path, char *text, size_t capacit
 }
 
 bool process_read_stat_field(int pid, int field, long *value) {
-    char path[32];
+    char path[32] = "/proc/self/stat";
     char text[2048];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    if (pid != 0) {
+        snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    }
     file_read_small(AT_FDCWD, path, text, sizeof text);
     /* The second field is a name in parentheses, which may hold spaces and parentheses itself. */
     const char *cursor = strrchr(text, ')');
@@ -106,6 +111,22 @@ bool process_read_stat_field(int pid, int field, long *value) {
     }
     *value = strtol(cursor, NULL, 10);
     return true;
+}
+
+bool process_has_limit(int resource, bool hard) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 ||
+           (hard ? limit.rlim_max : limit.rlim_cur) != RLIM_INFINITY;
+}
+
+bool process_exists(int pid) {
+    return pid > 0 && (kill(pid, 0) == 0 || errno != ESRCH);
+}
+
+void process_set_yielding(bool yielding) {
+    if (sched_getscheduler(0) == (yielding ? SCHED_OTHER : SCHED_BATCH)) {
+        sched_setscheduler(0, yielding ? SCHED_BATCH : SCHED_OTHER, &(struct sched_param){0});
+    }
 }
 
 bool text_starts_with(const char *text, const char *prefix) {

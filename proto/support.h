@@ -46,7 +46,16 @@ int64_t clock_monotonic_ms(void);
  * `text` empty, if it cannot be read or does not fit. */
 bool file_read_small(int directory, const char *path, char *text, size_t capacity);
 
-/* The field of /proc/PID/stat that proc(5) gives this number, from 4 on. */
+/* The field of /proc/PID/stat that proc(5) gives this number, from 4 on. Pid 0 is ours. */
 bool process_read_stat_field(int pid, int field, long *value);
+
+/* Whether this process's soft or hard limit on a resource is finite. */
+bool process_has_limit(int resource, bool hard);
+/* A zombie still exists. */
+bool process_exists(int pid);
+
+/* Swaps between SCHED_OTHER and SCHED_BATCH, under which waking up displaces no running launch.
+ * Any other policy stays. */
+void process_set_yielding(bool yielding);
 
 bool text_starts_with(const char *text, const char *prefix);

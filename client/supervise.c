@@ -1,0 +1,156 @@
+#include "client/supervise.h"
+
+#include "proto/frame.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    WITNESS_DELAY_MS = 30, /* Shorter launches are spared the fork. */
+    STAT_FIELD_EXIT_CODE = 52,
+    PIDFD_INFO_HAS_EXIT = 1 << 3,
+};
+
+/* The first version of the kernel's struct pidfd_info, which is newer than Debian 12's headers. */
+typedef struct {
+    uint64_t mask;
+    uint64_t cgroup;
+    uint32_t ids[11];
+    int32_t wait_status;
+} PidfdInfo;
+#define PIDFD_READ_INFO _IOWR(0xff, 11, PidfdInfo)
+
+Supervisor supervise_prepare(int connection, pid_t child) {
+    return (Supervisor){
+        .connection = connection, .child = child, .child_handle = pidfd_open(child, 0)};
+}
+
+void supervise_release(Supervisor *supervisor) {
+    fd_close_if_open(&supervisor->child_handle);
+}
+
+/* Lets a blocked signal have its usual effect on this process. */
+static void take_signal(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    kill(getpid(), number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static _Noreturn void exit_like(Supervisor *supervisor, int wait_status) {
+    witness_dismiss(&supervisor->witness);
+    if (!WIFSIGNALED(wait_status)) {
+        _exit(WEXITSTATUS(wait_status));
+    }
+    prctl(PR_SET_DUMPABLE, 0); /* The core that matters is the child's. */
+    signal(WTERMSIG(wait_status), SIG_DFL);
+    take_signal(WTERMSIG(wait_status));
+    _exit(128 + WTERMSIG(wait_status));
+}
+
+static void signal_child(const Supervisor *supervisor, int number) {
+    if (supervisor->child_handle >= 0) {
+        pidfd_send_signal(supervisor->child_handle, number, NULL, 0);
+    } else {
+        kill(supervisor->child, number);
+    }
+}
+
+/* The caller's shell waits for this process, so it has to stop with the program. */
+static void stop_with_child(const Supervisor *supervisor, int number) {
+    take_signal(number);
+    sigset_t pending;
+    sigpending(&pending);
+    if (!sigismember(&pending, SIGCONT)) {
+        signal_child(supervisor, SIGCONT); /* The signal did not stop us, nor would it `java`. */
+    }
+}
+
+static void forward_signal(Supervisor *supervisor, int signals) {
+    struct signalfd_siginfo received;
+    if (read(signals, &received, sizeof received) != sizeof received) {
+        return;
+    }
+    int number = (int)received.ssi_signo;
+    if (!witness_saw(&supervisor->witness, number)) {
+        signal_child(supervisor, number);
+    } else if (!supervisor->shares_process_group) {
+        killpg(supervisor->child, number);
+    }
+    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) {
+        stop_with_child(supervisor, number);
+    }
+}
+
+static void await_death(const Supervisor *supervisor) {
+    if (supervisor->child_handle >= 0) {
+        fd_wait_readable(supervisor->child_handle, -1);
+    }
+}
+
+/* For a child that crashed after its zygote had gone. What cannot be learned is never success. */
+static int find_orphan_status(const Supervisor *supervisor) {
+    signal_child(supervisor, SIGKILL);
+    await_death(supervisor);
+    long status = 0;
+    if (process_read_stat_field(supervisor->child, STAT_FIELD_EXIT_CODE, &status) && status != 0) {
+        return (int)status;
+    }
+    PidfdInfo info = {.mask = PIDFD_INFO_HAS_EXIT};
+    if (ioctl(supervisor->child_handle, PIDFD_READ_INFO, &info) == 0 &&
+        (info.mask & PIDFD_INFO_HAS_EXIT) != 0) {
+        return info.wait_status;
+    }
+    return W_EXITCODE(0, SIGKILL);
+}
+
+static int receive_status(const Supervisor *supervisor) {
+    Error error;
+    AUTO_FRAME Frame frame = {0};
+    if (!frame_receive(supervisor->connection, -1, &frame, &error) || !FRAME_IS(&frame, ENDED)) {
+        return find_orphan_status(supervisor);
+    }
+    if (frame.message->ended->await_death) {
+        await_death(supervisor);
+    }
+    return frame.message->ended->wait_status;
+}
+
+/* Our copies would keep a pipe open after the program has closed it. */
+static void drop_inherited_descriptors(const Supervisor *supervisor) {
+    int connection = supervisor->connection;
+    int handle = supervisor->child_handle >= 0 ? supervisor->child_handle : connection;
+    int kept[] = {connection < handle ? connection : handle,
+                  connection < handle ? handle : connection};
+    descriptors_close_others(kept, COUNT_OF(kept));
+}
+
+void supervise_until_exit(Supervisor *supervisor, bool shares_process_group) {
+    supervisor->shares_process_group = shares_process_group;
+    drop_inherited_descriptors(supervisor);
+    sigset_t forwarded;
+    sigfillset(&forwarded);
+    sigdelset(&forwarded, SIGCHLD);
+    struct pollfd watched[] = {{.fd = supervisor->connection, .events = POLLIN},
+                               {.fd = signalfd(-1, &forwarded, SFD_NONBLOCK), .events = POLLIN}};
+    int timeout_ms = WITNESS_DELAY_MS;
+    for (;;) {
+        int ready = poll(watched, COUNT_OF(watched), timeout_ms);
+        if (ready == 0) {
+            witness_summon(&supervisor->witness);
+            timeout_ms = -1;
+        } else if (ready > 0 && watched[0].revents != 0) {
+            exit_like(supervisor, receive_status(supervisor));
+        } else if (ready > 0) {
+            forward_signal(supervisor, watched[1].fd);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+#include "daemon/apps.h"
+
+#include "daemon/recorder.h"
+
+#include <stdlib.h>
+#include <sys/queue.h>
+
+struct App {
+    LIST_ENTRY(App) link;
+    Wire__App description;
+    char **reasons;
+    size_t reason_count;
+    int64_t found_dead_ms; /* 0 while it lives. */
+};
+
+static LIST_HEAD(, App) apps;
+static size_t app_count;
+
+static bool runs_in_process(const App *app) {
+    return app->description.pid == app->description.client_pid;
+}
+
+static App *find_app(pid_t pid) {
+    App *app;
+    LIST_FOREACH(app, &apps, link) {
+        if (app->description.pid == pid) {
+            return app;
+        }
+    }
+    return NULL;
+}
+
+static void forget(App *app) {
+    LIST_REMOVE(app, link);
+    app_count--;
+    for (size_t i = 0; i < app->reason_count; i++) {
+        free(app->reasons[i]);
+    }
+    free(app->reasons);
+    free(app);
+}
+
+App *apps_begin(pid_t pid, pid_t client, int64_t started_us) {
+    App *app = memory_zeroed(sizeof *app);
+    wire__app__init(&app->description);
+    app->description.pid = pid;
+    app->description.client_pid = client;
+    app->description.started_us = started_us;
+    LIST_INSERT_HEAD(&apps, app, link);
+    app_count++;
+    return app;
+}
+
+void apps_add_reason(App *app, const char *reason) {
+    ARRAY_APPEND(app->reasons, app->reason_count, memory_copy_string(reason));
+}
+
+static void record_and_forget(App *app, const Wire__Record *report) {
+    for (size_t i = 0; i < report->n_reasons; i++) {
+        apps_add_reason(app, report->reasons[i]);
+    }
+    Wire__Record record = *report;
+    record.reasons = app->reasons;
+    record.n_reasons = app->reason_count;
+    recorder_add(&record);
+    forget(app);
+}
+
+void apps_end(pid_t pid, const Wire__Record *report) {
+    App *app = find_app(pid);
+    if (app == NULL) {
+        app = apps_begin(pid, pid, report->started_us);
+        if (!report->forked) {
+            apps_add_reason(app, "the launch did not ask the daemon, as with --no-daemon");
+        }
+    }
+    record_and_forget(app, report);
+}
+
+/* What the daemon can say of a launch that made no report. */
+static Wire__Record describe_unreported(App *app, int wait_status) {
+    apps_add_reason(app, "the program ended before it could report on itself");
+    Wire__Record record = WIRE__RECORD__INIT;
+    record.started_us = app->description.started_us;
+    record.duration_us = clock_epoch_us() - record.started_us;
+    record.wait_status = wait_status;
+    return record;
+}
+
+void apps_end_by_signal(const Wire__Ended *ended, bool used_image) {
+    App *app = find_app(ended->pid) ?: apps_begin(ended->pid, 0, clock_epoch_us());
+    Wire__Record record = describe_unreported(app, ended->wait_status);
+    record.forked = true;
+    record.used_image = used_image;
+    record_and_forget(app, &record);
+}
+
+void apps_mark_dead(void) {
+    App *app;
+    LIST_FOREACH(app, &apps, link) {
+        const Wire__App *pids = &app->description;
+        if (app->found_dead_ms == 0 &&
+            (!process_exists(pids->pid) || !process_exists(pids->client_pid))) {
+            app->found_dead_ms = clock_monotonic_ms();
+        }
+    }
+}
+
+void apps_sweep(int64_t marked_by_ms) {
+    for (App *app = LIST_FIRST(&apps), *next; app != NULL; app = next) {
+        next = LIST_NEXT(app, link);
+        if (app->found_dead_ms == 0 || app->found_dead_ms > marked_by_ms) {
+            continue;
+        }
+        if (runs_in_process(app)) {
+            Wire__Record record = describe_unreported(app, -1);
+            record_and_forget(app, &record);
+        } else {
+            forget(app); /* Its report overtook the zygote's word that it had begun. */
+        }
+    }
+}
+
+size_t apps_count(void) {
+    return app_count;
+}
+
+void apps_describe(Wire__Status *status) {
+    App *app;
+    LIST_FOREACH(app, &apps, link) {
+        if (app->found_dead_ms == 0) {
+            ARRAY_APPEND(status->apps, status->n_apps, &app->description);
+        }
+    }
+}

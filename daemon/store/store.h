@@ -1,0 +1,10 @@
+/* daemon/store/store.h: writing launches to the SQLite store, which docs/store.md describes.
+ * The file is open only during a write, so it may be removed or replaced at any other time. */
+#pragma once
+
+#include "proto/frame.h"
+
+/* Writes packed Records in one transaction. The code is EBUSY if another process holds the store.
+ * A corrupt store is set aside for a new one. */
+bool store_write(const char *directory, const ProtobufCBinaryData *records, size_t count,
+                 Error *error);
