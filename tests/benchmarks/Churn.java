@@ -1,4 +1,7 @@
-/** Allocates 20 GB of short-lived objects. Each is stored in the heap, so none can be optimised away. */
+/**
+ * Allocates 20 GB of short-lived objects. Each is stored in the heap, so none can be optimised
+ * away.
+ */
 public class Churn {
     static final long TOTAL_BYTES = 20L << 30;
     static final int PAYLOAD_LONGS = 16;

@@ -35,7 +35,8 @@ LAUNCHES = {
     "javap": ["-m", "jdk.jdeps/com.sun.tools.javap.Main", "-c", "-p", "java.util.ArrayList"],
 }
 STEADY = {
-    path.stem.lower(): ["-cp", "classes", path.stem] for path in sorted(SOURCES.glob("steady/*.java"))
+    path.stem.lower(): ["-cp", "classes", path.stem]
+    for path in sorted(SOURCES.glob("steady/*.java"))
 }
 CHURN = {"churn": ["-Xmx64m", "-cp", "classes", "Churn"]}
 GROUPS = {"launches": LAUNCHES, "steady": STEADY, "memory": CHURN}
@@ -157,7 +158,8 @@ def time_programs(
         benchmark = Benchmark(arguments)
         stock, ours = benchmark.medians([commands.stock, commands.daemon], rounds)
         speed_ups.append([stock.seconds / ours.seconds])
-        cells = [milliseconds(stock.seconds), milliseconds(ours.seconds), f"{speed_ups[-1][0]:.2f}x"]
+        cells = [milliseconds(stock.seconds), milliseconds(ours.seconds)]
+        cells.append(f"{speed_ups[-1][0]:.2f}x")
         if with_xint:
             interpreted = benchmark.run([*commands.stock, "-Xint"])
             speed_ups[-1].append(interpreted.seconds / ours.seconds)
@@ -172,7 +174,7 @@ def prepare_programs(jdk: Path) -> None:
     """Fills the current directory."""
     shutil.rmtree(OUTPUT_DIRECTORY, ignore_errors=True)
     subprocess.run([jdk / "bin/javac", "-d", "classes", *SOURCES.rglob("*.java")], check=True)
-    jar = [jdk / "bin/jar", "cfe", "hello.jar", "Hello", "-C", "classes", "Hello.class"]
+    jar = [str(jdk / "bin/jar"), "cfe", "hello.jar", "Hello", "-C", "classes", "Hello.class"]
     subprocess.run(jar, check=True)
     template = string.Template((SOURCES / "launch/Stage.java.template").read_text())
     stages = [Path(f"Stage{index}.java") for index in range(STAGE_COUNT)]

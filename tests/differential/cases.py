@@ -35,8 +35,8 @@ def program_cases(classes: Path) -> list[Case]:
     for source in sorted(SOURCES.glob("programs/*.java")):
         arguments = [*shlex.split(directive(source, "options")), "-cp", str(classes), source.stem]
         cases.append(Case(source.stem, arguments, int(directive(source, "status") or 0)))
-    generated = sorted(path.stem for path in classes.glob("Generated*.class"))
-    return cases + [Case(name, ["-cp", str(classes), name]) for name in generated if "$" not in name]
+    generated = sorted(path.stem for path in classes.glob("Generated*[0-9].class"))
+    return cases + [Case(name, ["-cp", str(classes), name]) for name in generated]
 
 
 def random_cases(seeds: range, classes: Path, javac: Path, scratch: Path) -> list[Case]:

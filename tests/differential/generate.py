@@ -357,7 +357,9 @@ def program(seed: int) -> str:
         seed=seed,
         name=class_name(seed),
         cell_fields=each_type("        {0} {0}Field = 3;"),
-        statics=each_type("    static {0} {0}Static = 5;\n    static {0}[] {0}Array = new {0}[16];"),
+        statics=each_type(
+            "    static {0} {0}Static = 5;\n    static {0}[] {0}Array = new {0}[16];"
+        ),
         methods="\n".join(methods),
         state=each_type(
             "        sum = Check.mix(Check.mix(sum, {0}Static), shared.{0}Field);\n"

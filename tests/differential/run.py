@@ -25,7 +25,7 @@ from pathlib import Path
 import cases
 from cases import Case
 
-MODES = {
+MODES: dict[str, list[str]] = {
     "mixed": [],
     "int": ["-Xint"],
     "comp": ["-Xcomp"],

@@ -20,7 +20,8 @@ public class BigNumbers {
         BigDecimal total = BigDecimal.ZERO;
         for (int account = 1; account <= 1_000; account++) {
             BigDecimal balance = BigDecimal.valueOf(account, 2);
-            BigDecimal rate = BigDecimal.ONE.divide(BigDecimal.valueOf(account + 50), MathContext.DECIMAL128);
+            BigDecimal rate =
+                    BigDecimal.ONE.divide(BigDecimal.valueOf(account + 50), MathContext.DECIMAL128);
             for (int month = 0; month < 240; month++) {
                 balance = balance.add(balance.multiply(rate)).setScale(20, RoundingMode.HALF_EVEN);
             }

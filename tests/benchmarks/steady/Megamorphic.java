@@ -59,13 +59,15 @@ public class Megamorphic {
 
     static Expression grow(SplittableRandom random, int depth) {
         if (depth == 0) {
-            return random.nextBoolean() ? new Constant(random.nextInt()) : new Variable(random.nextInt(4));
+            return random.nextBoolean() ? new Constant(random.nextInt())
+                    : new Variable(random.nextInt(4));
         }
         Expression first = grow(random, depth - 1);
         return switch (random.nextInt(8)) {
             case 0 -> new Choice(first, grow(random, depth - 1), grow(random, depth - 1));
             case 1 -> variables -> -first.evaluate(variables);
-            default -> new Binary(Operator.values()[random.nextInt(3)], first, grow(random, depth - 1));
+            default -> new Binary(Operator.values()[random.nextInt(3)], first,
+                    grow(random, depth - 1));
         };
     }
 

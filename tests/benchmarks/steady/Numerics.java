@@ -14,7 +14,8 @@ public class Numerics {
             java.util.Arrays.fill(plate[0], 100);
             for (int i = 1; i < size - 1; i++) {
                 for (int j = 1; j < size - 1; j++) {
-                    next[i][j] = 0.25 * (plate[i - 1][j] + plate[i + 1][j] + plate[i][j - 1] + plate[i][j + 1]);
+                    next[i][j] = 0.25 * (plate[i - 1][j] + plate[i + 1][j] + plate[i][j - 1]
+                            + plate[i][j + 1]);
                 }
             }
             double[][] previous = plate;

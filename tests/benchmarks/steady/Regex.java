@@ -4,7 +4,9 @@ import java.util.regex.Pattern;
 /** Regular expressions: searches and rewrites a server log. */
 public class Regex {
     static final Pattern REQUEST = Pattern.compile(
-            "^(\\d{1,3}(?:\\.\\d{1,3}){3}) (GET|POST|PUT) (/[\\w/]*?)(\\.html|\\.png)? ([2-5]\\d\\d)", Pattern.MULTILINE);
+            "^(\\d{1,3}(?:\\.\\d{1,3}){3}) (GET|POST|PUT) "
+                    + "(/[\\w/]*?)(\\.html|\\.png)? ([2-5]\\d\\d)",
+            Pattern.MULTILINE);
     static final Pattern USER = Pattern.compile("\\buser=([a-z]+)\\d*", Pattern.CASE_INSENSITIVE);
 
     public static void main(String[] args) {
@@ -12,7 +14,8 @@ public class Regex {
         StringBuilder lines = new StringBuilder();
         for (int i = 0; i < 500; i++) {
             lines.append("192.0.2." + i % 256 + " " + verbs[i % 4] + " /docs/page_" + i * 37);
-            lines.append((i % 3 == 0 ? ".html " : " ") + (200 + i % 4 * 101) + " User=guest" + i + "\n");
+            lines.append((i % 3 == 0 ? ".html " : " ") + (200 + i % 4 * 101) + " User=guest" + i
+                    + "\n");
         }
         String log = lines.toString();
         long checksum = 0;

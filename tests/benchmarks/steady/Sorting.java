@@ -10,7 +10,8 @@ public class Sorting {
     static long round(SplittableRandom random) {
         int[] numbers = random.ints(50_000).toArray();
         Runner[] runners = new Runner[10_000];
-        Arrays.setAll(runners, i -> new Runner(Integer.toString(numbers[i], 36), i % 60, numbers[i] >> 8));
+        Arrays.setAll(runners,
+                i -> new Runner(Integer.toString(numbers[i], 36), i % 60, numbers[i] >> 8));
         Arrays.sort(numbers);
         Arrays.sort(runners, Comparator.comparingInt(Runner::age).thenComparing(Runner::name));
         PriorityQueue<Runner> fastest = new PriorityQueue<>(Comparator.comparingLong(Runner::time));

@@ -1,4 +1,6 @@
-/** Exceptions: validation that fails often, with stack traces and without, through finally blocks. */
+/**
+ * Exceptions: validation that fails often, with stack traces and without, through finally blocks.
+ */
 public class Throwing {
     @SuppressWarnings("serial")
     static final class Rejected extends Exception {

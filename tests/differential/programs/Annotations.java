@@ -62,15 +62,17 @@ public class Annotations {
 
     public static void main(String[] args) throws Exception {
         Check.show("class", Arrays.toString(Derived.class.getAnnotations()),
-                Derived.class.getDeclaredAnnotations().length, Derived.class.getAnnotatedSuperclass());
+                Derived.class.getDeclaredAnnotations().length,
+                Derived.class.getAnnotatedSuperclass());
         var field = Base.class.getDeclaredField("field");
         Check.show("field", field.getAnnotation(Tag.class), field.getAnnotatedType());
         Check.show("constructor", Base.class.getDeclaredConstructor().getAnnotation(Tag.class));
         Method method = Base.class.getDeclaredMethod("method", int.class, int.class);
         Values values = method.getAnnotation(Values.class);
-        Check.show("values", values.small(), values.big(), values.single(), Arrays.toString(values.wide()),
-                values.type(), values.state(), values.nested());
-        Check.show("method", Arrays.deepToString(method.getParameterAnnotations()), method.getAnnotatedReturnType());
+        Check.show("values", values.small(), values.big(), values.single(),
+                Arrays.toString(values.wide()), values.type(), values.state(), values.nested());
+        Check.show("method", Arrays.deepToString(method.getParameterAnnotations()),
+                method.getAnnotatedReturnType());
         Check.show("default", Tag.class.getMethod("value").getDefaultValue());
         Check.show("record", Pair.class.getRecordComponents()[0].getAnnotation(Tag.class));
         Check.show("library", Runnable.class.isAnnotationPresent(FunctionalInterface.class));

@@ -71,7 +71,8 @@ public class ArrayOperations {
         Check.attempt("store row", () -> rows[0] = new String[0]);
         Check.attempt("store wrong row", () -> rows[0] = new Object[0]);
         int[][] grid = {{1}, {2}};
-        Check.show("clone", grid.clone() != grid, grid.clone()[1] == grid[1], grid.clone().getClass());
+        Check.show("clone", grid.clone() != grid, grid.clone()[1] == grid[1],
+                grid.clone().getClass());
     }
 
     public static void main(String[] args) {

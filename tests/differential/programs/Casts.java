@@ -39,7 +39,8 @@ public class Casts {
 
     static int kinds(Object o) {
         boolean[] answers = {
-            o instanceof C1, o instanceof C3, o instanceof C10, o instanceof C11, o instanceof Marker,
+            o instanceof C1, o instanceof C3, o instanceof C10, o instanceof C11,
+            o instanceof Marker,
             o instanceof Cloneable, o instanceof Serializable, o instanceof RandomAccess,
             o instanceof Number, o instanceof String, o instanceof int[], o instanceof Object[],
             o instanceof Marker[], o instanceof C10[], o instanceof Object[][],
@@ -87,6 +88,7 @@ public class Casts {
         }
         Check.show("hot", checksum);
         Check.show("primitives", Object.class.isAssignableFrom(int.class),
-                long.class.isAssignableFrom(int.class), Object.class.isAssignableFrom(Marker.class));
+                long.class.isAssignableFrom(int.class),
+                Object.class.isAssignableFrom(Marker.class));
     }
 }

@@ -57,7 +57,8 @@ public class Concurrency {
             arrivals += future.get();
         }
         Check.show("totals", new TreeMap<>(counts), atomic, adder, guarded, arrivals);
-        Check.show("future", CompletableFuture.supplyAsync(() -> 6, pool).thenApplyAsync(n -> n / (n - 6))
+        Check.show("future",
+                CompletableFuture.supplyAsync(() -> 6, pool).thenApplyAsync(n -> n / (n - 6))
                 .exceptionally(e -> e.getCause() instanceof ArithmeticException ? -1 : 0).get());
         SynchronousQueue<String> channel = new SynchronousQueue<>();
         Future<String> taken = pool.submit(channel::take);

@@ -21,7 +21,8 @@ public class Conversions {
     static double many(byte a, float b, long c, double d, short e, Object f, char g, float h, int i,
             double j, boolean k, float l, long m, double n, int o, float p, double q, Object r,
             float s, double t, long u) {
-        double floating = b + 2 * d + 3 * h + 4 * j + 5 * l + 6 * n + 7 * p + 8 * q + 9 * s + 10 * t;
+        double floating = b + 2 * d + 3 * h + 4 * j + 5 * l + 6 * n + 7 * p + 8 * q + 9 * s
+                + 10 * t;
         long integral = a + 2 * c + 3 * e + 4 * g + 5 * i + 6 * m + 7 * o + 8 * u;
         return floating + integral + (k ? 1 : 0) + f.hashCode() - 2 * r.hashCode();
     }
@@ -59,11 +60,12 @@ public class Conversions {
         }
         double sum = 0;
         for (int i = 0; i < 20_000; i++) {
-            sum += many((byte) i, 0.5f, -i, 1.5, (short) -3, "f", (char) -i, 2.5f, 4, 3.5, i % 2 == 0,
-                    4.5f, 1L << 33, 5.5, -6, 6.5f, 7.5, "r", 8.5f, i, 9);
+            sum += many((byte) i, 0.5f, -i, 1.5, (short) -3, "f", (char) -i, 2.5f, 4, 3.5,
+                    i % 2 == 0, 4.5f, 1L << 33, 5.5, -6, 6.5f, 7.5, "r", 8.5f, i, 9);
         }
         Check.show("arguments", sum);
         Check.show("box cache", Integer.valueOf(127) == Integer.valueOf(127),
-                Integer.valueOf(128) == Integer.valueOf(128), Long.valueOf(-128) == Long.valueOf(-128));
+                Integer.valueOf(128) == Integer.valueOf(128),
+                Long.valueOf(-128) == Long.valueOf(-128));
     }
 }

@@ -25,11 +25,14 @@ public class CustomLoaders {
         Check.show("identity", one.getClass() == two.getClass(), one instanceof PluginCounter,
                 Class.forName("PluginCounter", false, first) == one.getClass(),
                 Array.newInstance(two.getClass(), 0).getClass().getClassLoader().getName(),
-                Class.forName("[LPluginCounter;", false, first).getComponentType() == one.getClass(),
+                Class.forName("[LPluginCounter;", false, first).getComponentType()
+                        == one.getClass(),
                 one.getClass().getModule() == first.getUnnamedModule());
-        Check.ask("other run-time package", second.instantiate("PluginIntruder", IntSupplier.class)::getAsInt);
+        Check.ask("other run-time package",
+                second.instantiate("PluginIntruder", IntSupplier.class)::getAsInt);
         Check.ask("prohibited package", () -> second.define("java.lang.Mine", new byte[0]));
-        Check.show("built in", String.class.getClassLoader(), java.sql.Date.class.getClassLoader().getName(),
+        Check.show("built in", String.class.getClassLoader(),
+                java.sql.Date.class.getClassLoader().getName(),
                 CustomLoaders.class.getClassLoader().getName());
         URL classes = CustomLoaders.class.getProtectionDomain().getCodeSource().getLocation();
         try (URLClassLoader isolated = new URLClassLoader(new URL[] {classes}, null)) {
@@ -40,7 +43,8 @@ public class CustomLoaders {
         }
         int sum = 0;
         for (int i = 0; i < 100; i++) {
-            sum += new BytesLoader(null, "Plugin").instantiate("PluginCounter", IntSupplier.class).getAsInt();
+            sum += new BytesLoader(null, "Plugin").instantiate("PluginCounter", IntSupplier.class)
+                    .getAsInt();
         }
         System.gc();
         Check.show("many loaders", sum, two.getAsInt());

@@ -27,7 +27,8 @@ public class Deoptimization {
 
     static void replaceCounterAt(int i) throws ReflectiveOperationException {
         if (i == WARM) {
-            counter = (Counter) Class.forName("Deoptimization$LateCounter").getDeclaredConstructor().newInstance();
+            counter = (Counter) Class.forName("Deoptimization$LateCounter").getDeclaredConstructor()
+                    .newInstance();
         }
     }
 
@@ -87,7 +88,8 @@ public class Deoptimization {
         for (int i = 0; i < WARM; i++) {
             sum += outer(i, i & 63, 1 + i % 3, table);
         }
-        Check.show("surprises", sum, outer(1, 2.5, 1, table), outer(2, 3L, 2, table), outer(3, null, 1, table),
+        Check.show("surprises", sum, outer(1, 2.5, 1, table), outer(2, 3L, 2, table),
+                outer(3, null, 1, table),
                 outer(4, 1, 0, table), outer(5, 1, 4, table), outer(6, 1, 1, null));
         long checksum = 0;
         for (int i = 0; i <= WARM; i++) {
@@ -95,7 +97,7 @@ public class Deoptimization {
         }
         Object[] parts = (Object[]) escaped;
         Box box = (Box) parts[0];
-        Check.show("escaped", checksum, box.value, box.next.value, box.next.weight, box.next.next == box,
-                ((int[]) parts[1])[1], parts[2], Thread.holdsLock(box));
+        Check.show("escaped", checksum, box.value, box.next.value, box.next.weight,
+                box.next.next == box, ((int[]) parts[1])[1], parts[2], Thread.holdsLock(box));
     }
 }

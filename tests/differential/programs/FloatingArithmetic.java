@@ -53,7 +53,8 @@ public class FloatingArithmetic {
             }
         }
         Check.show("double pairs", Arrays.toString(checksums));
-        Check.show("raw NaN", Double.doubleToRawLongBits(Double.longBitsToDouble(0x7FF8000000000123L)),
+        Check.show("raw NaN",
+                Double.doubleToRawLongBits(Double.longBitsToDouble(0x7FF8000000000123L)),
                 Float.floatToRawIntBits(Float.intBitsToFloat(0xFFC00123)));
     }
 }

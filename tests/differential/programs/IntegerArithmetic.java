@@ -26,7 +26,8 @@ public class IntegerArithmetic {
             a << 32, a << 33, a >> -1, a >>> 32, a << 24 >> 24, a << 16 >>> 16, a + 1 > a ? 1 : 0,
             a - Integer.MIN_VALUE, a * 2 / 2, Math.abs(a), Integer.bitCount(a), Integer.reverse(a),
             Integer.numberOfLeadingZeros(a), Integer.numberOfTrailingZeros(a),
-            Integer.reverseBytes(a), Short.reverseBytes((short) a), Character.reverseBytes((char) a),
+            Integer.reverseBytes(a), Short.reverseBytes((short) a),
+            Character.reverseBytes((char) a),
         };
     }
 

@@ -48,8 +48,8 @@ public class Lambdas {
         BiFunction<Integer, Integer, Long> widening = Long::sum;
         Supplier<List<String>> constructor = ArrayList::new;
         IntFunction<int[][]> arrays = int[][]::new;
-        Check.show("references", bound.get(), bound.get(), unbound.apply("four"), widening.apply(1, 2),
-                constructor.get(), arrays.apply(3).length);
+        Check.show("references", bound.get(), bound.get(), unbound.apply("four"),
+                widening.apply(1, 2), constructor.get(), arrays.apply(3).length);
         Check.ask("null receiver", () -> unbound.apply(null));
         int offset = args.length + 5;
         Object copy = roundTrip((IntUnaryOperator & Serializable) x -> x + offset);
@@ -62,6 +62,7 @@ public class Lambdas {
         Check.show("chain", IntStream.range(0, 10_000).map(chain).asLongStream().sum());
         Check.show("grouped", IntStream.range(0, 2_000).boxed().filter(i -> i % 3 != 0)
                 .collect(Collectors.groupingBy(i -> i % 7, TreeMap::new, Collectors.counting())));
-        Check.show("parallel", IntStream.range(0, 20_000).parallel().mapToLong(i -> (long) i * i).sum());
+        Check.show("parallel",
+                IntStream.range(0, 20_000).parallel().mapToLong(i -> (long) i * i).sum());
     }
 }

@@ -17,7 +17,8 @@ public class LargeGraphs {
     }
 
     static Node tree(int depth, long value) {
-        return depth == 0 ? null : new Node(value, tree(depth - 1, 2 * value), tree(depth - 1, 2 * value + 1));
+        return depth == 0 ? null
+                : new Node(value, tree(depth - 1, 2 * value), tree(depth - 1, 2 * value + 1));
     }
 
     static long sum(Node node) {

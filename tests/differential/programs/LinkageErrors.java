@@ -1,6 +1,6 @@
 /**
  * Runs code against classes that changed after it was compiled: the loader serves each class named
- * NewX when OldX is asked for. An error must come at the instruction that needs the link, each time.
+ * NewX when OldX is asked for. An error must come at the instruction that needs it, each time.
  */
 public class LinkageErrors {
     public static void main(String[] args) throws Exception {
@@ -10,7 +10,8 @@ public class LinkageErrors {
                 if (name.endsWith("Gone")) {
                     throw new ClassNotFoundException(name);
                 }
-                return rename(classFile(name.replace("LinkedOld", "LinkedNew")), "LinkedNew", "LinkedOld");
+                return rename(classFile(name.replace("LinkedOld", "LinkedNew")), "LinkedNew",
+                        "LinkedOld");
             }
         };
         var user = loader.instantiate("LinkedUser", java.util.function.IntConsumer.class);

@@ -39,11 +39,15 @@ public class MethodHandleCalls {
         Object instance = LOOKUP.findConstructor(self, methodType(void.class)).invoke();
         LOOKUP.findSetter(self, "weight", double.class).invoke(instance, 2.5f);
         LOOKUP.findStaticSetter(self, "total", long.class).invokeExact(7L);
-        Check.show("fields", LOOKUP.findGetter(self, "weight", double.class).invoke(instance), total);
-        MethodHandle virtual = LOOKUP.findVirtual(Object.class, "toString", methodType(String.class));
-        MethodHandle special = LOOKUP.findSpecial(Object.class, "toString", methodType(String.class), self);
+        Check.show("fields", LOOKUP.findGetter(self, "weight", double.class).invoke(instance),
+                total);
+        MethodHandle virtual =
+                LOOKUP.findVirtual(Object.class, "toString", methodType(String.class));
+        MethodHandle special =
+                LOOKUP.findSpecial(Object.class, "toString", methodType(String.class), self);
         MethodHandle size = LOOKUP.findVirtual(List.class, "size", methodType(int.class));
-        Check.show("calls", virtual.invoke(instance), special.invoke(instance).toString().contains("@"),
+        Check.show("calls", virtual.invoke(instance),
+                special.invoke(instance).toString().contains("@"),
                 size.invoke(List.of(1, 2)), LOOKUP.revealDirect(size));
         Check.ask("null receiver", () -> size.invoke(null));
         Check.explain("inexact", () -> size.invokeExact("s"));
@@ -59,12 +63,16 @@ public class MethodHandleCalls {
 
     static void combinators() throws Throwable {
         MethodHandle divide =
-                LOOKUP.findStatic(MethodHandleCalls.class, "divide", methodType(int.class, int.class, int.class));
+                LOOKUP.findStatic(MethodHandleCalls.class, "divide",
+                        methodType(int.class, int.class, int.class));
         MethodHandle half = MethodHandles.insertArguments(divide, 1, 2);
         MethodHandle fallback =
-                MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0, Exception.class);
-        MethodHandle safe = MethodHandles.catchException(divide, ArithmeticException.class, fallback);
-        Check.show("combined", MethodHandles.permuteArguments(divide, divide.type(), 1, 0).invoke(2, 10),
+                MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0,
+                        Exception.class);
+        MethodHandle safe =
+                MethodHandles.catchException(divide, ArithmeticException.class, fallback);
+        Check.show("combined",
+                MethodHandles.permuteArguments(divide, divide.type(), 1, 0).invoke(2, 10),
                 MethodHandles.filterArguments(divide, 0, half, half).invoke(100, 10),
                 MethodHandles.foldArguments(divide, half).invoke(9), safe.invoke(1, 0),
                 divide.asSpreader(int[].class, 2).invoke(new int[] {9, 3}),

@@ -64,7 +64,8 @@ public class Monitors {
     public static void main(String[] args) throws Exception {
         Monitors shared = new Monitors();
         int hash = shared.hashCode();
-        inParallel(30_000, shared::increment, shared::increment, shared::increment, shared::increment);
+        inParallel(30_000, shared::increment, shared::increment, shared::increment,
+                shared::increment);
         Check.show("contended", shared.counter);
         inParallel(1_000, () -> shared.put(1), () -> shared.put(10), shared::take, shared::take);
         Check.show("handed over", shared.counter);

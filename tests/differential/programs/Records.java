@@ -46,7 +46,8 @@ public class Records {
                     () -> component.getAccessor().invoke(group));
         }
         Check.show("kinds", Point.class.isRecord(), Shape.class.isRecord(), Shape.class.isSealed(),
-                Arrays.toString(Shape.class.getPermittedSubclasses()), String.class.getRecordComponents());
+                Arrays.toString(Shape.class.getPermittedSubclasses()),
+                String.class.getRecordComponents());
         Check.attempt("fields stay final", () -> {
             var field = Point.class.getDeclaredField("x");
             field.setAccessible(true);

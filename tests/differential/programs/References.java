@@ -19,14 +19,17 @@ public class References {
         WeakReference<Object> weak = new WeakReference<>(strong, queue);
         PhantomReference<Object> phantom = new PhantomReference<>(strong, queue);
         System.gc();
-        Check.show("reachable", weak.get() == strong, phantom.get(), phantom.refersTo(strong), queue.poll());
+        Check.show("reachable", weak.get() == strong, phantom.get(), phantom.refersTo(strong),
+                queue.poll());
         strong = null;
-        Check.show("cleared", Check.collectUntil(() -> weak.refersTo(null) && phantom.refersTo(null)));
+        Check.show("cleared",
+                Check.collectUntil(() -> weak.refersTo(null) && phantom.refersTo(null)));
         List<Reference<?>> queued = List.of(queue.remove(), queue.remove());
         Check.show("queued", queued.contains(weak), queued.contains(phantom), queue.poll());
 
         WeakReference<Object> manual = new WeakReference<>(queue, queue);
-        Check.show("by hand", manual.enqueue(), manual.enqueue(), manual.get(), queue.poll() == manual);
+        Check.show("by hand", manual.enqueue(), manual.enqueue(), manual.get(),
+                queue.poll() == manual);
 
         Map<Object, Integer> map = new WeakHashMap<>();
         List<Object> kept = new ArrayList<>();

@@ -30,9 +30,11 @@ public class Reflection {
     }
 
     static void describe(Class<?> type) {
-        Check.show(type.getName(), type.getSimpleName(), type.getCanonicalName(), type.descriptorString(),
+        Check.show(type.getName(), type.getSimpleName(), type.getCanonicalName(),
+                type.descriptorString(),
                 Modifier.toString(type.getModifiers()), type.getGenericSuperclass(),
-                Arrays.toString(type.getInterfaces()), type.getComponentType(), type.getDeclaringClass(),
+                Arrays.toString(type.getInterfaces()), type.getComponentType(),
+                type.getDeclaringClass(),
                 type.getEnclosingMethod(), type.getNestHost(), type.isAnonymousClass());
     }
 
@@ -41,7 +43,8 @@ public class Reflection {
     }
 
     static void invocation() throws Exception {
-        Method widen = Reflection.class.getDeclaredMethod("widen", long.class, float.class, char.class, boolean.class);
+        Method widen = Reflection.class.getDeclaredMethod("widen", long.class, float.class,
+                char.class, boolean.class);
         double sum = 0;
         // After 15 calls the library switches to an accessor class that it generates.
         for (int i = 0; i < 40; i++) {
@@ -55,7 +58,8 @@ public class Reflection {
         Check.ask("wrong receiver", () -> length.invoke(1));
         Check.ask("null receiver", () -> length.invoke(null));
         Check.ask("narrowing", () -> Math.class.getMethod("abs", int.class).invoke(null, 1L));
-        Check.ask("null primitive", () -> Math.class.getMethod("abs", int.class).invoke(null, (Object) null));
+        Check.ask("null primitive",
+                () -> Math.class.getMethod("abs", int.class).invoke(null, (Object) null));
         Check.ask("abstract", () -> Number.class.getConstructor().newInstance());
         try {
             Reflection.class.getDeclaredMethod("fail").invoke(null);
@@ -70,7 +74,8 @@ public class Reflection {
         Check.attempt("final", () -> small.setShort(instance, (short) 1));
         small.setAccessible(true);
         small.setByte(instance, (byte) -3);
-        Check.show("fields", small.getDouble(instance), Sample.class.getField("CONSTANT").get(null));
+        Check.show("fields", small.getDouble(instance),
+                Sample.class.getField("CONSTANT").get(null));
         Object grid = Array.newInstance(long.class, 2, 3);
         Array.setInt(Array.get(grid, 1), 2, 9);
         Check.show("array", Arrays.deepToString((Object[]) grid), Array.getLength(grid));
@@ -87,14 +92,18 @@ public class Reflection {
                 void.class, int[][].class, Sample[].class, Runnable.class, Thread.State.class)) {
             describe(type);
         }
-        showSorted("field", Arrays.stream(Sample.class.getDeclaredFields()).map(Field::toGenericString));
-        showSorted("method", Arrays.stream(Sample.class.getDeclaredMethods()).map(Method::toGenericString));
+        showSorted("field",
+                Arrays.stream(Sample.class.getDeclaredFields()).map(Field::toGenericString));
+        showSorted("method",
+                Arrays.stream(Sample.class.getDeclaredMethods()).map(Method::toGenericString));
         showSorted("public", Arrays.stream(Sample.class.getMethods()).map(Method::toString));
-        showSorted("member", Arrays.stream(Reflection.class.getDeclaredClasses()).map(Class::getName));
+        showSorted("member",
+                Arrays.stream(Reflection.class.getDeclaredClasses()).map(Class::getName));
         showSorted("nest", Arrays.stream(Inner.class.getNestMembers()).map(Class::getName));
         var constructor = Sample.class.getDeclaredConstructors()[0];
         Check.show("constructor", constructor, Arrays.toString(constructor.getParameters()));
-        for (String name : List.of("[I", "[[Ljava.lang.String;", "int", "java/lang/String", "[V", "")) {
+        for (String name
+                : List.of("[I", "[[Ljava.lang.String;", "int", "java/lang/String", "[V", "")) {
             Check.ask("forName " + name, () -> Class.forName(name));
         }
         invocation();

@@ -1,5 +1,7 @@
 // status: 1
-/** After main throws, the VM waits for user threads but not for daemons, and then runs the hooks. */
+/**
+ * After main throws, the VM waits for user threads but not for daemons, and then runs the hooks.
+ */
 public class ShutdownHooks {
     public static void main(String[] args) {
         Thread main = Thread.currentThread();

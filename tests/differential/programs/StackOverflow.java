@@ -8,7 +8,8 @@ public class StackOverflow {
         return plain(depth + 1) + 1;
     }
 
-    static double wide(long a, double b, long c, double d, long e, double f, long g, double h, long i) {
+    static double wide(long a, double b, long c, double d, long e, double f, long g, double h,
+            long i) {
         return wide(c, d, e, f, g, h, i, b + 1, a + 1) + a + b + c + d + e + f + g + h + i;
     }
 

@@ -7,7 +7,8 @@ import java.util.function.Supplier;
 
 /** StackWalker and caller-sensitive methods, through lambdas, reflection and inlined frames. */
 public class StackWalking {
-    static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    static final StackWalker WALKER =
+            StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
     static class Callee {
         static Class<?> caller() {
@@ -36,12 +37,15 @@ public class StackWalking {
         Check.show("lambda", lambda.get());
         Check.show("reflection", StackWalking.class.getDeclaredMethod("frames").invoke(null));
         Check.show("handle", MethodHandles.lookup()
-                .findStatic(StackWalking.class, "frames", MethodType.methodType(List.class)).invoke());
-        Check.show("privileged", AccessController.doPrivileged((PrivilegedAction<?>) StackWalking::frames));
+                .findStatic(StackWalking.class, "frames", MethodType.methodType(List.class))
+                .invoke());
+        Check.show("privileged",
+                AccessController.doPrivileged((PrivilegedAction<?>) StackWalking::frames));
         Check.show("batches", depth(300));
         Check.show("caller", Callee.caller(), Callee.class.getDeclaredMethod("caller").invoke(null),
                 MethodHandles.class.getMethod("lookup").invoke(null));
-        Check.show("element", WALKER.walk(frames -> frames.findFirst()).orElseThrow().toStackTraceElement());
+        Check.show("element",
+                WALKER.walk(frames -> frames.findFirst()).orElseThrow().toStackTraceElement());
         Check.show("thread", List.of(Thread.currentThread().getStackTrace()));
         for (int i = 0; i < 100_000; i++) {
             List<String> frames = sometimes(i);

@@ -46,11 +46,15 @@ public class Strings {
                 searches('\u20ac', 'a'), searches('\u20ac', '\uffac'));
         for (String name : new String[] {"UTF-8", "UTF-16", "US-ASCII", "windows-1252"}) {
             byte[] bytes = ODD.getBytes(Charset.forName(name));
-            Check.show(name, Arrays.toString(bytes), new String(bytes, Charset.forName(name)).hashCode());
+            Check.show(name, Arrays.toString(bytes),
+                    new String(bytes, Charset.forName(name)).hashCode());
         }
-        Check.show("format", String.format(Locale.ROOT, "%5d|%-4s|%08.3f|%x|%e", 42, "s", Math.PI, -1L, 1e-9));
-        Check.show("case", "stra\u00dfe".toUpperCase(Locale.ROOT), "MiXed".equalsIgnoreCase("mIxED"));
-        Check.show("regex", Pattern.compile("(\\w+)@(\\w+)").matcher("a@b c@d").replaceAll("$2.$1"));
+        Check.show("format",
+                String.format(Locale.ROOT, "%5d|%-4s|%08.3f|%x|%e", 42, "s", Math.PI, -1L, 1e-9));
+        Check.show("case", "stra\u00dfe".toUpperCase(Locale.ROOT),
+                "MiXed".equalsIgnoreCase("mIxED"));
+        Check.show("regex",
+                Pattern.compile("(\\w+)@(\\w+)").matcher("a@b c@d").replaceAll("$2.$1"));
         Check.explain("bounds", () -> "abc".charAt(3));
         Check.explain("range", () -> "abc".substring(2, 1));
     }

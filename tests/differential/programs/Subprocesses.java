@@ -3,11 +3,13 @@ import java.io.OutputStream;
 /** Child processes: streams, environment, exit status and signals. */
 public class Subprocesses {
     static String output(Process process) throws Exception {
-        return new String(process.getInputStream().readAllBytes()).strip() + " -> " + process.waitFor();
+        return new String(process.getInputStream().readAllBytes()).strip() + " -> "
+                + process.waitFor();
     }
 
     public static void main(String[] args) throws Exception {
-        ProcessBuilder shell = new ProcessBuilder("sh", "-c", "echo $ADDED $TEST_VARIABLE; echo err >&2; exit 3");
+        ProcessBuilder shell =
+                new ProcessBuilder("sh", "-c", "echo $ADDED $TEST_VARIABLE; echo err >&2; exit 3");
         shell.environment().put("ADDED", "added");
         Check.show("shell", output(shell.redirectErrorStream(true).start()));
         Process filter = new ProcessBuilder("tr", "a-z", "A-Z").start();

@@ -42,7 +42,8 @@ public class Threads {
 
     public static void main(String[] args) throws Exception {
         Thread main = Thread.currentThread();
-        Check.show("main", main, main.getId(), main.isDaemon(), main.getThreadGroup().getParent().getName());
+        Check.show("main", main, main.getId(), main.isDaemon(),
+                main.getThreadGroup().getParent().getName());
         Object lock = new Object();
         interruptIn(Thread.State.TIMED_WAITING, () -> Thread.sleep(600_000));
         interruptIn(Thread.State.WAITING, main::join);
@@ -71,7 +72,8 @@ public class Threads {
         spinner.join();
 
         Thread failing = new Thread(() -> Arrays.asList().get(0), "failing");
-        failing.setUncaughtExceptionHandler((thread, e) -> Check.show(thread.getName(), e.getClass()));
+        failing.setUncaughtExceptionHandler((thread, e) ->
+                Check.show(thread.getName(), e.getClass()));
         failing.start();
         failing.join();
         ThreadLocal<String> plain = new ThreadLocal<>();

@@ -1,6 +1,8 @@
 import sun.misc.Unsafe;
 
-/** sun.misc.Unsafe on fields, statics, arrays and native memory. Offsets are the VM's own affair. */
+/**
+ * sun.misc.Unsafe on fields, statics, arrays and native memory. Offsets are the VM's own affair.
+ */
 public class UnsafeAccess {
     static long shared = 5;
     int number = 7;
@@ -17,8 +19,8 @@ public class UnsafeAccess {
         long reference = unsafe.objectFieldOffset(self.getDeclaredField("reference"));
         unsafe.putDouble(holder, unsafe.objectFieldOffset(self.getDeclaredField("fraction")), 2.5);
         Check.show("fields", holder.number, unsafe.compareAndSwapInt(holder, number, 0, 3),
-                unsafe.compareAndSwapInt(holder, number, 0, 4), unsafe.getAndAddInt(holder, number, 2),
-                holder.number, holder.fraction);
+                unsafe.compareAndSwapInt(holder, number, 0, 4),
+                unsafe.getAndAddInt(holder, number, 2), holder.number, holder.fraction);
         System.gc();
         unsafe.putObjectVolatile(holder, reference, new StringBuilder("young"));
         long sum = 0;
@@ -27,21 +29,25 @@ public class UnsafeAccess {
             unsafe.putInt(holder, number, i);
             sum += holder.number;
         }
-        Check.show("aliases", sum, unsafe.getAndSetObject(holder, reference, null), holder.reference);
+        Check.show("aliases", sum, unsafe.getAndSetObject(holder, reference, null),
+                holder.reference);
         var field = self.getDeclaredField("shared");
-        unsafe.getAndAddLong(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), 1L << 40);
+        unsafe.getAndAddLong(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field),
+                1L << 40);
         Check.show("static", shared);
         String[] strings = {"a", "b"};
         byte[] bytes = new byte[16];
         unsafe.putLong(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 3L, 0x8877665544332211L);
-        Check.show("arrays", bytes[3], bytes[10], unsafe.getShort(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 9L),
-                unsafe.getObject(strings, (long) Unsafe.ARRAY_OBJECT_BASE_OFFSET + Unsafe.ARRAY_OBJECT_INDEX_SCALE));
+        Check.show("arrays", bytes[3], bytes[10],
+                unsafe.getShort(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 9L),
+                unsafe.getObject(strings,
+                (long) Unsafe.ARRAY_OBJECT_BASE_OFFSET + Unsafe.ARRAY_OBJECT_INDEX_SCALE));
         long address = unsafe.allocateMemory(32);
         unsafe.setMemory(address, 32, (byte) -2);
         unsafe.copyMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, null, address + 8, 16);
         address = unsafe.reallocateMemory(address, 1 << 20);
-        Check.show("native", unsafe.getInt(address), (int) unsafe.getChar(address), unsafe.getLong(address + 11),
-                unsafe.addressSize(), unsafe.pageSize());
+        Check.show("native", unsafe.getInt(address), (int) unsafe.getChar(address),
+                unsafe.getLong(address + 11), unsafe.addressSize(), unsafe.pageSize());
         unsafe.freeMemory(address);
         Check.ask("abstract", () -> unsafe.allocateInstance(Number.class));
         Check.explain("throw", () -> unsafe.throwException(new java.io.IOException("unchecked")));

@@ -108,7 +108,8 @@ public class UnusualBytecode {
     }
 
     static void dynamicConstant(MethodVisitor code) {
-        Handle bootstrap = new Handle(H_INVOKESTATIC, "java/lang/invoke/ConstantBootstraps", "invoke",
+        Handle bootstrap =
+                new Handle(H_INVOKESTATIC, "java/lang/invoke/ConstantBootstraps", "invoke",
                 "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/Class;"
                         + "Ljava/lang/invoke/MethodHandle;[Ljava/lang/Object;)Ljava/lang/Object;",
                 false);

@@ -43,15 +43,19 @@ public class VarHandleAccess {
         Check.attempt("final", () -> field("fixed", int.class).set(holder, 2));
         Check.attempt("wrong type", () -> COUNT.set(holder, "s"));
         Check.ask("null holder", () -> COUNT.get((VarHandleAccess) null));
-        VarHandle shared = MethodHandles.lookup().findStaticVarHandle(VarHandleAccess.class, "label", String.class);
-        Check.show("static", shared.compareAndSet(new String("a"), "b"), shared.compareAndSet("a", "c"), label);
+        VarHandle shared = MethodHandles.lookup()
+                .findStaticVarHandle(VarHandleAccess.class, "label", String.class);
+        Check.show("static", shared.compareAndSet(new String("a"), "b"),
+                shared.compareAndSet("a", "c"), label);
         VarHandle element = MethodHandles.arrayElementVarHandle(Object[].class);
         Check.attempt("store check", () -> element.setRelease(new String[1], 0, (Object) 1));
         Check.ask("bounds", () -> element.getVolatile(new String[1], 1));
         byte[] bytes = new byte[12];
-        MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN).set(bytes, 1, 0x0102030405060788L);
+        MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN)
+                .set(bytes, 1, 0x0102030405060788L);
         Check.show("view", Arrays.toString(bytes),
-                MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN).get(bytes, 5));
+                MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN)
+                .get(bytes, 5));
         long sum = 0;
         for (int i = 0; i < 30_000; i++) {
             sum += (long) COUNT.getAndBitwiseXor(holder, (long) i);
