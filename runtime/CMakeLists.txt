@@ -7,7 +7,7 @@ target_include_directories(runtime_objects SYSTEM PUBLIC ${ZVM_JDK}/include ${ZV
 target_compile_definitions(runtime_objects PUBLIC ZVM_JDK="${ZVM_JDK}")
 # Java arithmetic wraps and never fuses; the heap is read through pointers of many types.
 target_compile_options(runtime_objects PUBLIC
-    -fwrapv -fno-strict-aliasing -ffp-contract=off -fvisibility=hidden -ftls-model=initial-exec)
+    -mpopcnt -fwrapv -fno-strict-aliasing -ffp-contract=off -fvisibility=hidden -ftls-model=initial-exec)
 target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(jvm SHARED)

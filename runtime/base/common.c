@@ -44,8 +44,16 @@ void *checked_realloc(void *memory, size_t size) {
     return check_allocation(realloc(memory, MAX(size, 1)));
 }
 
-int64_t monotonic_nanoseconds(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
+    clock_gettime(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+int64_t monotonic_nanoseconds(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t realtime_nanoseconds(void) {
+    return read_clock(CLOCK_REALTIME);
 }

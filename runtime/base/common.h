@@ -8,6 +8,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define UNUSED __attribute__((unused))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))
@@ -34,7 +35,10 @@ _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 void *checked_calloc(size_t count, size_t size);
 void *checked_realloc(void *memory, size_t size);
 
+#define MILLISECOND INT64_C(1000000) /* In nanoseconds. */
+#define SECOND INT64_C(1000000000)
 int64_t monotonic_nanoseconds(void);
+int64_t realtime_nanoseconds(void); /* Since 1970. */
 
 typedef struct Class Class;
 typedef struct Code Code;

@@ -15,6 +15,9 @@
 
 /* Sizes the heap from `options`. Touches no page, as it is on every launch's path. */
 void heap_create(void);
+/* For a child that waits for its request, before options are known and after the spaces are mapped:
+ * maps the heap and takes the page faults of the first allocations. */
+void heap_warm_pages(void);
 
 Object *heap_new_instance_slow(Thread *self, Class *class);
 
@@ -40,7 +43,7 @@ void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object 
                      int32_t target_index, int32_t length);
 void heap_mark_cards(const void *start, size_t size);
 size_t heap_object_size(const Object *object);
-/* Never reaches a safepoint. */
+/* Positive. Never reaches a safepoint. */
 int32_t heap_identity_hash(Thread *self, Object *object);
 
 /* These never fail and never reach a safepoint. They work before heap_create. */
@@ -63,6 +66,12 @@ uint64_t heap_max_bytes(void);
 uint64_t heap_committed_bytes(void);
 uint64_t heap_used_bytes(void);
 
+/* The Reference objects that collections have cleared, chained through `discovered`. */
+bool heap_has_pending_references(void);
+Object *heap_take_pending_references(void);
+void heap_await_pending_references(Thread *self);
+
 /* For the image builder, under which references of all strengths are strong: moves every live
- * object into the pinned space, gives each pinned object a hash, and updates weak cells. */
+ * object into the pinned space, gives each pinned object a hash, and updates weak cells.
+ * No monitor may be held. */
 void heap_freeze(Thread *self);

@@ -7,9 +7,14 @@
     X("java/lang/Class", builtins_class) \
     X("java/lang/Double", builtins_double) \
     X("java/lang/Float", builtins_float) \
+    X("java/lang/Object", builtins_object) \
     X("java/lang/StrictMath", builtins_strict_math) \
+    X("java/lang/System", builtins_system) \
+    X("java/lang/Thread", builtins_thread) \
     X("java/lang/invoke/MethodHandle", builtins_method_handle) \
     X("java/lang/invoke/MethodHandleNatives", builtins_method_handle_natives) \
+    X("java/lang/ref/PhantomReference", builtins_reference) \
+    X("java/lang/ref/Reference", builtins_reference) \
     X("java/lang/reflect/Array", builtins_array) \
     X("jdk/internal/reflect/Reflection", builtins_class_access) \
     /* End of the list. */

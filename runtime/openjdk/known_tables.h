@@ -16,6 +16,7 @@
     X(Double, "java/lang/Double") \
     X(Field, "java/lang/reflect/Field") \
     X(Finalizer, "java/lang/ref/Finalizer") \
+    X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
     X(Float, "java/lang/Float") \
     X(Integer, "java/lang/Integer") \
     X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
@@ -31,8 +32,11 @@
     X(Parameter, "java/lang/reflect/Parameter") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
+    X(ReferenceHandler, "java/lang/ref/Reference$ReferenceHandler") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
+    X(Signal, "jdk/internal/misc/Signal") \
+    X(SoftReference, "java/lang/ref/SoftReference") \
     X(String, "java/lang/String") \
     X(System, "java/lang/System") \
     X(Thread, "java/lang/Thread") \
@@ -105,10 +109,21 @@
     X(Reference, next) \
     X(Reference, referent) \
     X(Short, value) \
+    X(SoftReference, clock) \
+    X(SoftReference, timestamp) \
     X(String, coder) \
     X(String, value) \
+    X(Thread, daemon) \
     X(Thread, eetop) \
     X(Thread, group) \
+    X(Thread, interrupted) \
+    X(Thread, name) \
+    X(Thread, priority) \
+    X(Thread, stackSize) \
+    X(Thread, stillborn) \
+    X(Thread, threadStatus) \
+    X(Thread, tid) \
+    X(ThreadGroup, parent) \
     X(Throwable, detailMessage)
 
 #define INJECTED_FIELDS(X) /* class, name, descriptor */ \
@@ -129,7 +144,14 @@
     X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", NULL) \
     X(MethodHandleNatives, linkMethod, "linkMethod", NULL) \
     X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
+    X(Signal, dispatch, "dispatch", NULL) \
     X(System, initPhase1, "initPhase1", NULL) \
     X(System, initPhase2, "initPhase2", NULL) \
-    X(System, initPhase3, "initPhase3", NULL)
+    X(System, initPhase3, "initPhase3", NULL) \
+    X(Thread, dispatchUncaughtException, "dispatchUncaughtException", NULL) \
+    X(Thread, exit, "exit", NULL) \
+    X(Thread, new_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V") \
+    X(Thread, new_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V") \
+    X(Thread, run, "run", NULL) \
+    X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V")
 /* clang-format on */

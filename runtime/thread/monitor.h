@@ -4,10 +4,17 @@
  * every other case. Frames hold no lock records. False means an exception is pending. */
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/stack.h"
 
 void monitor_enter(Thread *self, Object *object);
 bool monitor_exit(Thread *self, Object *object); /* Reaches a safepoint only to throw. */
 bool monitor_is_held(const Thread *self, const Object *object);
 bool monitor_wait(Thread *self, Object *object, int64_t milliseconds); /* 0: no time limit. */
 bool monitor_notify(Thread *self, Object *object, bool all);
+/* For the VM's own waiting, on a monitor that the thread holds. */
+void monitor_wait_uninterruptibly(Thread *self, Object *object);
+
+uint32_t monitor_thin_lock_for(uint32_t thread_number); /* Numbers start at 1. */
+/* For a collection: frees the monitors that nobody holds or waits for. The rest are roots. */
+void monitor_reclaim_idle(void);
+void monitor_visit_objects(RootVisitor *visit, void *context);

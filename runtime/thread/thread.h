@@ -53,6 +53,19 @@ struct Thread {
     Ref *handle_top;
     Ref *handle_end;
     Ref *handle_base;
+
+    uintptr_t real_stack_limit;
+    Object *posted_exception; /* Thrown at the next poll. */
+    uint32_t buffer_size;     /* The heap's two. */
+    uint32_t random_state;
+    uint32_t alarm;     /* What thread_block sleeps on. */
+    bool has_permit;    /* LockSupport's. */
+    bool holds_vm_open; /* It is a Java thread, and no daemon. */
+    bool is_in_use;
+    const char *native_name;
+    void (*run)(Thread *self);
+    Thread *older_record;
+    Thread *next_free;
 };
 
 Thread *thread_current(void); /* NULL if the native thread is not attached. */
@@ -62,11 +75,26 @@ Thread *thread_attach(void);
 void thread_detach(Thread *self);
 /* Starts a thread of the VM's own, which Java code does not see. `run` begins attached. */
 void thread_start_internal(const char *name, void (*run)(Thread *self));
+#define INTERNAL_STACK_SIZE MB /* As -Xss. */
+/* In two steps: a record, whose roots a running thread may set, and then its native thread. A NULL
+ * name keeps the creator's. If the system refuses, the record is gone and the result is false. */
+Thread *thread_new(void);
+bool thread_start(Thread *thread, const char *name, size_t java_stack_size,
+                  void (*run)(Thread *self));
+/* For a child that waits for its request: maps and touches the main thread's stack and record. */
+void thread_warm_pages(void);
 /* Runs the function on the calling thread, on a new stack fit for that -Xss (0: the default). */
 void thread_run_on_main_stack(size_t java_stack_size, void (*run)(void *), void *argument);
 
 void thread_enter_native(Thread *self);
 void thread_leave_native(Thread *self); /* Waits while a safepoint is in force. */
+
+/* Sleeps until thread_wake, which may have come before, or until the deadline of base/futex.h, or
+ * for no reason. */
+void thread_block(Thread *self, int64_t deadline);
+void thread_wake(Thread *thread);
+void thread_request_poll(Thread *thread);
+void thread_post_exception(Thread *thread, Object *exception);
 
 /* Stops for a safepoint if one is asked for; throws StackOverflowError if the stack is used up.
  * False if an exception is pending afterwards. */
@@ -86,7 +114,9 @@ bool thread_check_stack(Thread *self, size_t size);
 /* Between these, all other threads are stopped or in native state. They nest. */
 void safepoint_begin(Thread *self);
 void safepoint_end(Thread *self);
-/* At a safepoint. */
+/* False if another thread was first; its safepoint is then over. */
+bool safepoint_try_begin(Thread *self);
+/* Only at a safepoint do the threads stand still. */
 void thread_visit_all(void (*visit)(Thread *thread, void *context), void *context);
 
 static inline bool thread_has_exception(const Thread *self) {

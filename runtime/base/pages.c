@@ -1,0 +1,50 @@
+#include "base/pages.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+void *pages_reserve(uintptr_t address, size_t size, const char *purpose) {
+    int placement = address == 0 ? 0 : MAP_FIXED_NOREPLACE;
+    void *memory = mmap((void *)address, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
+    if (memory == MAP_FAILED) {
+        fatal("cannot reserve %zu MB of addresses for %s: %s", size / MB, purpose, strerror(errno));
+    }
+    return memory;
+}
+
+/* This and the next are hints: where the kernel refuses them, the program is only slower. */
+void pages_populate(void *start, size_t size) {
+    madvise(start, size, MADV_POPULATE_WRITE);
+}
+
+void pages_prefer_huge(void *start, size_t size) {
+    madvise(start, size, MADV_HUGEPAGE);
+}
+
+typedef struct {
+    uint8_t *start;
+    uint8_t *end;
+} Range;
+
+/* Returns what it released: if that is nothing, an empty range at the start. */
+static Range release_interior(uint8_t *start, size_t size) {
+    uintptr_t first = ALIGN_UP((uintptr_t)start, HUGE_PAGE_BYTES);
+    uintptr_t last = ((uintptr_t)start + size) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    if (first >= last || madvise((void *)first, last - first, MADV_DONTNEED) != 0) {
+        return (Range){start, start};
+    }
+    return (Range){(uint8_t *)first, (uint8_t *)last};
+}
+
+void pages_release(void *start, size_t size) {
+    release_interior(start, size);
+}
+
+void pages_clear(void *start, size_t size) {
+    uint8_t *bytes = start;
+    Range released = release_interior(bytes, size);
+    memset(bytes, 0, released.start - bytes);
+    memset(released.end, 0, bytes + size - released.end);
+}

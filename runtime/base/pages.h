@@ -1,0 +1,16 @@
+/* runtime/base/pages.h: anonymous memory that costs nothing until it is touched. */
+#pragma once
+
+#include "base/common.h"
+
+#define HUGE_PAGE_BYTES (2 * MB)
+
+/* Zeroed and writable; anywhere if the address is 0. Failure is fatal, and names the purpose. */
+void *pages_reserve(uintptr_t address, size_t size, const char *purpose);
+/* Takes the faults of a first write now. The bounds are multiples of the page size. */
+void pages_populate(void *start, size_t size);
+void pages_prefer_huge(void *start, size_t size);
+/* Gives the huge pages that lie wholly within the range back to the system. They read as zero. */
+void pages_release(void *start, size_t size);
+/* Zeroes the range, by releasing as much of it as possible. */
+void pages_clear(void *start, size_t size);

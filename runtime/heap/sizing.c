@@ -1,0 +1,145 @@
+/* How large the generations are. Eden follows the cost of young collections, and the old generation
+ * the size of the live set; together they stay within the maximum. */
+#include "base/lock.h"
+#include "base/options.h"
+#include "heap/collector.h"
+
+#define LARGEST_HEAP (YOUNG_START - OLD_START - HUGE_PAGE_BYTES)
+#define SMALLEST_HEAP (2 * MB)
+#define DEFAULT_MEMORY_PERCENTAGE 25.0
+
+/* Fresh huge pages cost less than a first collection, so eden starts large. If little survives it
+ * shrinks, until it fits the processor's cache. */
+#define FIRST_EDEN_BYTES (192 * MB)
+#define CACHED_EDEN_BYTES (8 * MB)
+#define EDEN_BYTES_PER_WORK 64
+#define EDEN_PER_SURVIVOR 4
+#define LARGEST_YOUNG_OBJECT (8 * MB)
+#define OLD_SLACK_BYTES (256 * MB)
+/* With less than this part of the heap free, a program would do little but collect. */
+#define HEADROOM_DIVISOR 64
+
+/* A young collection stacks at most a pointer for each young slot; a full one, a Ref an object. */
+#define WORK_STACK_BYTES (8 * GB)
+
+static Lock settle_lock = LOCK_INITIALIZER;
+static size_t wanted_eden_bytes = FIRST_EDEN_BYTES;
+
+static uint64_t find_max_bytes(void) {
+    uint64_t bytes = options.max_heap;
+    if (bytes == 0) {
+        double percentage =
+            options.max_ram_percentage > 0 ? options.max_ram_percentage : DEFAULT_MEMORY_PERCENTAGE;
+        bytes = (uint64_t)((double)memory_limit_find() * percentage / 100);
+        bytes = MAX(bytes, options.initial_heap);
+    }
+    return ALIGN_UP(MAX(MIN(bytes, LARGEST_HEAP), SMALLEST_HEAP), HUGE_PAGE_BYTES);
+}
+
+uint64_t heap_max_bytes(void) {
+    static uint64_t max_bytes; /* Racing threads find the same. */
+    if (LOAD_ACQUIRE(&max_bytes) == 0) {
+        STORE_RELEASE(&max_bytes, find_max_bytes());
+    }
+    return LOAD_ACQUIRE(&max_bytes);
+}
+
+static size_t tenured_bytes(void) {
+    return space_used(&heap.old) + space_used(&heap.survivor);
+}
+
+/* Leaves a third of what is free to the survivors. A full heap still gets the small eden, which
+ * lets a program handle its OutOfMemoryError; only one that has overflowed gets none. */
+static size_t eden_bytes_beside(size_t occupied, uint64_t max_bytes) {
+    if (occupied > max_bytes) {
+        return 0;
+    }
+    size_t room = MIN((max_bytes - occupied) / 3 * 2, max_bytes / 3);
+    size_t size = MIN(MIN(wanted_eden_bytes, room), (size_t)(HIGH_SURVIVOR - heap.eden.start));
+    return MAX(size / PAGE_BYTES * PAGE_BYTES, SMALL_EDEN_BYTES);
+}
+
+static void set_young_size(size_t eden_bytes) {
+    STORE_RELEASE(&heap.eden.end, heap.eden.start + eden_bytes);
+    heap.survivor.end = heap.survivor.start + MIN(eden_bytes / EDEN_PER_SURVIVOR, SURVIVOR_BYTES);
+}
+
+static void set_old_size(size_t live, uint64_t max_bytes) {
+    size_t wanted = MAX(live * 2 + OLD_SLACK_BYTES, options.initial_heap);
+    size_t free_bytes = max_bytes - MIN(live, max_bytes);
+    heap.old.end = heap.old.start + MIN(wanted, live + free_bytes / 3 * 2);
+}
+
+void sizing_settle(void) {
+    if (LOAD_ACQUIRE(&heap.max_bytes) != 0) {
+        return;
+    }
+    WITH_LOCK(&settle_lock);
+    if (heap.max_bytes != 0) {
+        return;
+    }
+    uint64_t max_bytes = heap_max_bytes();
+    size_t table_bytes = ((YOUNG_START - OLD_START) >> CARD_SHIFT) * sizeof(Ref);
+    uint8_t *tables = pages_reserve(0, table_bytes + WORK_STACK_BYTES, "the collector");
+    heap.old_starts = (Ref *)tables;
+    heap.work_stack = tables + table_bytes;
+    pages_prefer_huge(heap.old.start, HEAP_WINDOW_END - OLD_START);
+    set_old_size(0, max_bytes);
+    set_young_size(eden_bytes_beside(0, max_bytes));
+    STORE_RELEASE(&heap.max_bytes, max_bytes);
+}
+
+size_t sizing_large_object_bytes(void) {
+    return MIN(MAX(space_capacity(&heap.eden), SMALL_EDEN_BYTES) / 4, LARGEST_YOUNG_OBJECT);
+}
+
+bool sizing_old_has_room(size_t size) {
+    return space_used(&heap.old) + size <= space_capacity(&heap.old) &&
+           tenured_bytes() + size + space_capacity(&heap.eden) <= heap.max_bytes + SMALL_EDEN_BYTES;
+}
+
+bool sizing_can_afford(size_t request) {
+    return tenured_bytes() + request + heap.max_bytes / HEADROOM_DIVISOR <= heap.max_bytes;
+}
+
+/* Resizes the empty eden, and gives back the memory that the young generation no longer uses. */
+static void resize_young(size_t occupied) {
+    set_young_size(eden_bytes_beside(occupied, heap.max_bytes));
+    uint8_t *kept = (uint8_t *)ALIGN_UP((uintptr_t)heap.eden.end, HUGE_PAGE_BYTES);
+    if (kept < heap.eden_untouched) {
+        pages_clear(kept, ALIGN_UP((size_t)(heap.eden_untouched - kept), HUGE_PAGE_BYTES));
+        heap.eden_untouched = kept;
+        size_t survivor_bytes = MAX(space_capacity(&heap.survivor), space_used(&heap.survivor));
+        pages_release(LOW_SURVIVOR + survivor_bytes, SURVIVOR_BYTES - survivor_bytes);
+        pages_release(HIGH_SURVIVOR + survivor_bytes, SURVIVOR_BYTES - survivor_bytes);
+    }
+}
+
+void sizing_after_young(size_t work) {
+    size_t present = MAX(space_capacity(&heap.eden), CACHED_EDEN_BYTES);
+    size_t ideal = MAX(work * EDEN_BYTES_PER_WORK, CACHED_EDEN_BYTES);
+    /* It shrinks only when it is far too large, so that it does not swing to and fro. */
+    if (ideal > present) {
+        wanted_eden_bytes = MIN(ideal, present * 2);
+    } else {
+        wanted_eden_bytes = ideal <= present / 4 ? present / 2 : present;
+    }
+    resize_young(tenured_bytes());
+}
+
+void sizing_after_full(size_t request) {
+    size_t live = tenured_bytes() + (sizing_can_afford(request) ? request : 0);
+    set_old_size(live, heap.max_bytes);
+    resize_young(live);
+    pages_release((uint8_t *)heap.work_stack + HUGE_PAGE_BYTES, WORK_STACK_BYTES - HUGE_PAGE_BYTES);
+}
+
+uint64_t heap_used_bytes(void) {
+    return tenured_bytes() + space_used(&heap.eden);
+}
+
+uint64_t heap_committed_bytes(void) {
+    sizing_settle();
+    uint64_t bytes = ALIGN_UP(tenured_bytes() + space_capacity(&heap.eden), HUGE_PAGE_BYTES);
+    return MIN(MAX(bytes, options.initial_heap), heap.max_bytes);
+}

@@ -1,0 +1,203 @@
+/* Faults, and the signals that Java code handles. A handler only counts the latter; a native thread
+ * then hands them to the library. That thread stays unknown to the VM until a first signal. */
+#include "openjdk/signals.h"
+
+#include "base/futex.h"
+#include "base/options.h"
+#include "compiler/compiler.h"
+#include "jni/native.h"
+#include "openjdk/known.h"
+#include "thread/java_thread.h"
+#include "thread/native_thread.h"
+#include "thread/report.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+/* How jdk.internal.misc.Signal spells handlers. SIG_DFL and SIG_IGN are themselves. */
+#define JAVA_HANDLER ((sighandler_t)2)
+#define REFUSED SIG_ERR
+#define DISPATCHER_NAME "Signal Dispatcher"
+#define DISPATCHER_PRIORITY 9
+
+PERSISTENT static bool has_java_handler[NSIG];
+static uint32_t arrivals[NSIG];
+static uint32_t arrival_total; /* The dispatcher sleeps on it. */
+
+static void set_handler(int number, sighandler_t handler) {
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+    /* A signal that a process sent says nothing about the instruction that it interrupted. */
+    if (number == SIGSEGV && info->si_code > 0 && compiler_handle_fault(context)) {
+        return;
+    }
+    /* Should the report fault too, the kernel ends the process, as the signal is blocked. */
+    set_handler(number, SIG_DFL);
+    report_crash(info, context);
+    raise(number);
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by the programs that this one starts. */
+static void on_failed_write(UNUSED int number) {
+}
+
+static void on_dispatched(int number) {
+    int saved_errno = errno;
+    __atomic_add_fetch(&arrivals[number], 1, __ATOMIC_SEQ_CST);
+    __atomic_add_fetch(&arrival_total, 1, __ATOMIC_SEQ_CST);
+    futex_wake_one(&arrival_total);
+    errno = saved_errno;
+}
+
+static bool become_java_thread(Thread *self) {
+    if (self->java_thread != NULL) {
+        return true;
+    }
+    HANDLE_SCOPE(self);
+    Handle group = handle_new(self, java_thread_system_group());
+    if (!java_thread_create_current(self, group, DISPATCHER_NAME, true)) {
+        return false;
+    }
+    KNOWN_FIELD(int32_t, self->java_thread, Thread_priority) = DISPATCHER_PRIORITY;
+    return true;
+}
+
+static void dispatch(int number) {
+    ENTER_VM(thread_current());
+    if (number == SIGQUIT) {
+        report_threads(self);
+    } else if (become_java_thread(self)) {
+        known_call(self, KNOWN_Signal_dispatch, NULL, number);
+    }
+    if (thread_has_exception(self)) {
+        fprintf(stderr, "Zygote VM: warning: SIG%s did not reach its handler, because of %s\n",
+                sigabbrev_np(number), object_class(thread_take_exception(self))->name->text);
+    }
+}
+
+static void run_dispatcher(UNUSED void *argument) {
+    while (LOAD_ACQUIRE(&arrival_total) == 0) {
+        futex_wait(&arrival_total, 0, NO_DEADLINE);
+    }
+    native_thread_set_name(DISPATCHER_NAME);
+    thread_enter_native(thread_attach());
+    for (;;) {
+        uint32_t total = LOAD_ACQUIRE(&arrival_total);
+        for (int number = 1; number < NSIG; number++) {
+            uint32_t count = __atomic_exchange_n(&arrivals[number], 0, __ATOMIC_SEQ_CST);
+            while (count-- > 0) {
+                dispatch(number);
+            }
+        }
+        futex_wait(&arrival_total, total, NO_DEADLINE);
+    }
+}
+
+static void start_dispatcher(void) {
+    if (!native_thread_start(INTERNAL_STACK_SIZE, run_dispatcher, NULL)) {
+        fatal("the system refuses to start the thread \"%s\"", DISPATCHER_NAME);
+    }
+}
+
+static bool is_shutdown_signal(int number) {
+    return number == SIGHUP || number == SIGINT || number == SIGTERM;
+}
+
+static bool is_reserved(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGQUIT || (options.reduce_signal_use && is_shutdown_signal(number));
+}
+
+/* So `nohup java` and `java &` in a script go on when their terminal does not. */
+static bool stays_ignored(int number) {
+    struct sigaction present;
+    return is_shutdown_signal(number) && sigaction(number, NULL, &present) == 0 &&
+           present.sa_handler == SIG_IGN;
+}
+
+/* Takes and returns handlers as Java spells them. */
+static sighandler_t replace_handler(int number, sighandler_t handler) {
+    static pthread_once_t dispatcher_once = PTHREAD_ONCE_INIT;
+    if (stays_ignored(number)) {
+        return SIG_IGN;
+    }
+    if (handler == JAVA_HANDLER) {
+        pthread_once(&dispatcher_once, start_dispatcher);
+        handler = on_dispatched;
+    }
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    struct sigaction previous;
+    if (sigaction(number, &action, &previous) != 0) {
+        return REFUSED;
+    }
+    return previous.sa_handler == on_dispatched ? JAVA_HANDLER : previous.sa_handler;
+}
+
+void signals_install(void) {
+    if (options.building_image) {
+        return;
+    }
+    struct sigaction fault = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
+    sigemptyset(&fault.sa_mask);
+    sigaddset(&fault.sa_mask, SIGSEGV);
+    sigaddset(&fault.sa_mask, SIGBUS);
+    sigaction(SIGSEGV, &fault, NULL);
+    sigaction(SIGBUS, &fault, NULL);
+    set_handler(SIGPIPE, on_failed_write);
+    set_handler(SIGXFSZ, on_failed_write);
+
+    sigset_t needed = fault.sa_mask;
+    if (!options.reduce_signal_use) {
+        replace_handler(SIGQUIT, JAVA_HANDLER);
+        sigaddset(&needed, SIGQUIT);
+        sigaddset(&needed, SIGHUP);
+        sigaddset(&needed, SIGINT);
+        sigaddset(&needed, SIGTERM);
+    }
+    for (int number = 1; number < NSIG; number++) {
+        if (has_java_handler[number] && !is_reserved(number)) {
+            replace_handler(number, JAVA_HANDLER);
+        }
+    }
+    pthread_sigmask(SIG_UNBLOCK, &needed, NULL);
+}
+
+JNIEXPORT sighandler_t JVM_RegisterSignal(jint number, sighandler_t handler) {
+    if (number <= 0 || number >= NSIG || is_reserved(number)) {
+        return REFUSED;
+    }
+    if (!options.building_image) {
+        return replace_handler(number, handler);
+    }
+    sighandler_t previous = has_java_handler[number] ? JAVA_HANDLER : SIG_DFL;
+    has_java_handler[number] = handler == JAVA_HANDLER;
+    return previous;
+}
+
+JNIEXPORT jboolean JVM_RaiseSignal(jint number) {
+    return !is_reserved(number) && !stays_ignored(number) && raise(number) == 0;
+}
+
+JNIEXPORT jint JVM_FindSignal(const char *name) {
+    static const struct {
+        char name[5];
+        int number;
+    } synonyms[] = {{"CLD", SIGCHLD}, {"IO", SIGIO}, {"IOT", SIGABRT}};
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (strcmp(name, synonyms[i].name) == 0) {
+            return synonyms[i].number;
+        }
+    }
+    for (int number = 1; number < NSIG; number++) {
+        const char *known = sigabbrev_np(number);
+        if (known != NULL && strcmp(name, known) == 0) {
+            return number;
+        }
+    }
+    return -1;
+}

@@ -1,0 +1,6 @@
+/* runtime/openjdk/signals.h: the process's signal handlers. */
+#pragma once
+
+/* At each launch, once the heap exists: installs the VM's own handlers, and those that the JDK
+ * registered in the image. Does nothing for the image builder. */
+void signals_install(void);

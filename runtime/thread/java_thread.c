@@ -1,0 +1,296 @@
+/* Starting and ending java.lang.Thread objects. Thread.eetop holds the address of a live thread's
+ * record, NO_RECORD for one that is alive without a native thread, and 0 otherwise. */
+#include "thread/java_thread.h"
+
+#include "base/futex.h"
+#include "base/lock.h"
+#include "heap/heap.h"
+#include "invoke/exception.h"
+#include "link/java_string.h"
+#include "link/link.h"
+#include "openjdk/known.h"
+#include "thread/monitor.h"
+#include "thread/native_thread.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NO_RECORD 1
+#define NORMAL_PRIORITY 5
+#define MAX_DEFERRED 8
+
+static Lock deferred_lock = LOCK_INITIALIZER;
+PERSISTENT static Handle deferred[MAX_DEFERRED];
+PERSISTENT static uint32_t deferred_count;
+PERSISTENT static Handle main_group;
+static bool is_deferring;
+static uint32_t non_daemon_count;
+
+static void set_life(Object *java_thread, uintptr_t eetop, ThreadStatus status) {
+    STORE_RELEASE(&KNOWN_FIELD(int32_t, java_thread, Thread_threadStatus), status);
+    __atomic_store_n(&KNOWN_FIELD(uintptr_t, java_thread, Thread_eetop), eetop, __ATOMIC_SEQ_CST);
+}
+
+static uintptr_t eetop_of(const Object *java_thread) {
+    return __atomic_load_n(&KNOWN_FIELD(uintptr_t, java_thread, Thread_eetop), __ATOMIC_SEQ_CST);
+}
+
+Thread *java_thread_record(const Object *java_thread) {
+    uintptr_t eetop = eetop_of(java_thread);
+    return eetop == NO_RECORD ? NULL : (Thread *)eetop;
+}
+
+static void bind(Thread *thread, Object *java_thread, bool daemon) {
+    thread->java_thread = java_thread;
+    thread->holds_vm_open = !daemon;
+    __atomic_add_fetch(&non_daemon_count, thread->holds_vm_open, __ATOMIC_SEQ_CST);
+    set_life(java_thread, (uintptr_t)thread, STATUS_RUNNABLE);
+}
+
+static void release_vm(bool held_open) {
+    /* Whoever waits may be counted itself. */
+    if (held_open && __atomic_sub_fetch(&non_daemon_count, 1, __ATOMIC_SEQ_CST) <= 1) {
+        futex_wake_all(&non_daemon_count);
+    }
+}
+
+static void unbind(Thread *self) {
+    self->java_thread = NULL;
+    release_vm(self->holds_vm_open);
+    self->holds_vm_open = false;
+}
+
+static bool is_daemon(const Object *java_thread) {
+    return KNOWN_FIELD(bool, java_thread, Thread_daemon);
+}
+
+static bool construct_current(Thread *self, Handle group, const char *name, bool daemon) {
+    Handle thread = handle_new(self, self->java_thread);
+    if (name == NULL) {
+        known_call(self, KNOWN_Thread_new_unnamed, thread, group, (Handle)NULL);
+    } else {
+        Object *text = string_from_utf(self, name);
+        if (text == NULL) {
+            return false;
+        }
+        known_call(self, KNOWN_Thread_new_named, thread, group, handle_new(self, text));
+    }
+    if (thread_has_exception(self)) {
+        return false;
+    }
+    KNOWN_FIELD(bool, self->java_thread, Thread_daemon) = daemon;
+    if (main_group == NULL) {
+        main_group = heap_new_cell(handle_get(group));
+    } else {
+        known_call(self, KNOWN_ThreadGroup_add, group, thread);
+    }
+    return !thread_has_exception(self);
+}
+
+bool java_thread_create_current(Thread *self, Handle group, const char *name, bool daemon) {
+    HANDLE_SCOPE(self);
+    Object *java_thread = known_new_instance(self, KNOWN_Thread);
+    if (java_thread == NULL) {
+        return false;
+    }
+    /* The constructor inherits from the current thread, which is the very one that it makes. */
+    KNOWN_FIELD(int32_t, java_thread, Thread_priority) = NORMAL_PRIORITY;
+    bind(self, java_thread, daemon);
+    if (!construct_current(self, handle_get(group) == NULL ? main_group : group, name, daemon)) {
+        set_life(self->java_thread, 0, STATUS_TERMINATED);
+        unbind(self);
+        return false;
+    }
+    return true;
+}
+
+Object *java_thread_system_group(void) {
+    return KNOWN_GET(handle_get(main_group), ThreadGroup_parent);
+}
+
+void java_thread_adopt(Thread *self, Object *java_thread) {
+    bind(self, java_thread, is_daemon(java_thread));
+}
+
+void java_thread_leave_image(Thread *self) {
+    set_life(self->java_thread, NO_RECORD, STATUS_RUNNABLE);
+}
+
+static void report_uncaught(Thread *self, Handle thread) {
+    Handle exception = handle_new(self, thread_take_exception(self));
+    known_call(self, KNOWN_Thread_dispatchUncaughtException, thread, exception);
+    if (thread_has_exception(self)) {
+        SCOPED_ARENA(arena);
+        fprintf(stderr,
+                "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                class_java_name(&arena, object_class(thread_take_exception(self))),
+                java_thread_name(&arena, self->java_thread));
+    }
+}
+
+void java_thread_end(Thread *self) {
+    if (self->java_thread == NULL) {
+        return;
+    }
+    HANDLE_SCOPE(self);
+    Handle thread = handle_new(self, self->java_thread);
+    if (thread_has_exception(self)) {
+        report_uncaught(self, thread);
+    }
+    self->posted_exception = NULL;
+    known_call(self, KNOWN_Thread_exit, thread);
+    thread_take_exception(self);
+
+    monitor_enter(self, self->java_thread);
+    set_life(self->java_thread, 0, STATUS_TERMINATED);
+    monitor_notify(self, self->java_thread, true);
+    monitor_exit(self, self->java_thread);
+    unbind(self);
+}
+
+void java_thread_await_non_daemons(Thread *self) {
+    uint32_t count;
+    while ((count = LOAD_ACQUIRE(&non_daemon_count)) > (uint32_t)self->holds_vm_open) {
+        thread_enter_native(self);
+        futex_wait(&non_daemon_count, count, NO_DEADLINE);
+        thread_leave_native(self);
+    }
+}
+
+const char *java_thread_name(Arena *arena, const Object *java_thread) {
+    const Object *name = KNOWN_GET(java_thread, Thread_name);
+    return name == NULL ? "" : string_to_utf(arena, name);
+}
+
+void java_thread_publish_name(const Thread *self) {
+    SCOPED_ARENA(arena);
+    native_thread_set_name(java_thread_name(&arena, self->java_thread));
+}
+
+static void run_java_thread(Thread *self) {
+    HANDLE_SCOPE(self);
+    java_thread_publish_name(self);
+    if (!KNOWN_FIELD(bool, self->java_thread, Thread_stillborn)) {
+        known_call(self, KNOWN_Thread_run, handle_new(self, self->java_thread));
+    }
+    java_thread_end(self);
+}
+
+/* Reaches no safepoint. A failure leaves the thread as it was. */
+static bool give_native_thread(Object *java_thread) {
+    uintptr_t eetop = eetop_of(java_thread);
+    ThreadStatus status = KNOWN_FIELD(int32_t, java_thread, Thread_threadStatus);
+    bool daemon = is_daemon(java_thread);
+    int64_t stack_size = KNOWN_FIELD(int64_t, java_thread, Thread_stackSize);
+    Thread *thread = thread_new();
+    bind(thread, java_thread, daemon);
+    if (!thread_start(thread, NULL, MAX(stack_size, 0), run_java_thread)) {
+        set_life(java_thread, eetop, status);
+        release_vm(!daemon);
+        return false;
+    }
+    return true;
+}
+
+/* What the thread would show once it had settled down to wait for work. */
+static ThreadStatus idle_status(const Object *java_thread) {
+    const Class *class = object_class(java_thread);
+    if (class == known_classes[KNOWN_ReferenceHandler]) {
+        return STATUS_RUNNABLE;
+    }
+    return class == known_classes[KNOWN_FinalizerThread] ? STATUS_WAITING : STATUS_WAITING_TIMED;
+}
+
+static bool try_defer(Object *java_thread) {
+    WITH_LOCK(&deferred_lock);
+    if (!is_deferring || !is_daemon(java_thread) || deferred_count == MAX_DEFERRED) {
+        return false;
+    }
+    deferred[deferred_count++] = heap_new_cell(java_thread);
+    set_life(java_thread, NO_RECORD, idle_status(java_thread));
+    return true;
+}
+
+void java_thread_start(Thread *self, Object *java_thread) {
+    if (eetop_of(java_thread) != 0) {
+        throw_new(self, JAVA_LANG "IllegalThreadStateException", NULL);
+    } else if (!try_defer(java_thread) && !give_native_thread(java_thread)) {
+        throw_out_of_memory(self, "unable to create native thread: possibly out of memory or "
+                                  "process/resource limits reached");
+    }
+}
+
+void java_thread_defer_starts(bool defer) {
+    is_deferring = defer;
+}
+
+/* A thread that the system refuses stays in the list, for the next collection to try again. The
+ * cells are not freed, as that would write to a page of the image. */
+void java_thread_start_deferred(UNUSED Thread *self) {
+    WITH_LOCK(&deferred_lock);
+    while (deferred_count != 0 && give_native_thread(handle_get(deferred[deferred_count - 1]))) {
+        deferred_count--;
+    }
+}
+
+void java_thread_stop(Thread *self, Object *java_thread, Object *exception) {
+    if (java_thread == self->java_thread) {
+        self->exception = exception;
+        return;
+    }
+    HANDLE_SCOPE(self);
+    Handle target = handle_new(self, java_thread);
+    Handle thrown = handle_new(self, exception);
+    if (eetop_of(java_thread) == NO_RECORD) {
+        java_thread_start_deferred(self);
+    }
+    /* Lest the thread end meanwhile, and the next user of its record get the exception. */
+    safepoint_begin(self);
+    java_thread = ref_decode(*target);
+    Thread *thread = java_thread_record(java_thread);
+    if (thread == NULL) {
+        KNOWN_FIELD(bool, java_thread, Thread_stillborn) = true;
+    } else {
+        thread_post_exception(thread, handle_get(thrown));
+        KNOWN_FIELD(bool, java_thread, Thread_interrupted) = true;
+        java_thread_unpark(java_thread);
+    }
+    safepoint_end(self);
+}
+
+static void keep_java_thread(Thread *thread, void *self) {
+    Object *java_thread = LOAD_ACQUIRE(&thread->java_thread);
+    /* One that is attaching has no name until its constructor has run. */
+    if (java_thread != NULL && eetop_of(java_thread) != 0 &&
+        KNOWN_GET(java_thread, Thread_name) != NULL) {
+        handle_new(self, java_thread);
+    }
+}
+
+static int compare_ids(const void *first, const void *second) {
+    int64_t first_id = KNOWN_FIELD(int64_t, handle_get(first), Thread_tid);
+    int64_t second_id = KNOWN_FIELD(int64_t, handle_get(second), Thread_tid);
+    return (first_id > second_id) - (first_id < second_id);
+}
+
+/* Makes a handle for each live thread. */
+static void keep_live_threads(Thread *self) {
+    WITH_LOCK(&deferred_lock);
+    thread_visit_all(keep_java_thread, self);
+    for (uint32_t i = 0; i < deferred_count; i++) {
+        handle_new(self, handle_get(deferred[i]));
+    }
+}
+
+Object *java_thread_list_all(Thread *self) {
+    HANDLE_SCOPE(self);
+    Handle threads = self->handle_top;
+    keep_live_threads(self);
+    int32_t count = (int32_t)(self->handle_top - threads);
+    qsort(threads, count, sizeof(Ref), compare_ids);
+    Object *array = known_new_array(self, KNOWN_Thread, count);
+    for (int32_t i = 0; array != NULL && i < count; i++) {
+        array_set_ref(array, i, handle_get(&threads[i]));
+    }
+    return array;
+}

@@ -1,0 +1,294 @@
+/* A lock word is one of:
+ *   0                                         unlocked
+ *   owner << 10 | further entries << 1        thin
+ *   index of a Monitor << 1 | 1               inflated
+ * Every change of a thin word is a compare-and-exchange, so a contender may inflate it under its
+ * owner. Only a collection deflates, and so a Monitor stays good until the next safepoint; a thread
+ * that blocks on one counts itself among its users. */
+#include "thread/monitor.h"
+
+#include "base/futex.h"
+#include "base/lock.h"
+#include "base/pages.h"
+#include "invoke/exception.h"
+#include "thread/java_thread.h"
+
+#include <sys/queue.h>
+
+#define INFLATED 1u
+#define ONE_ENTRY 2u
+#define OWNER_SHIFT 10
+#define ENTRY_MASK ((1u << OWNER_SHIFT) - ONE_ENTRY)
+#define MAX_MONITORS (64 * MB)
+#define SPINS 64
+
+typedef enum { MUTEX_FREE, MUTEX_HELD, MUTEX_CONTENDED } MutexState;
+
+typedef enum {
+    WAITER_WAITING,
+    WAITER_NOTIFIED, /* Sleeps on, as the monitor is still taken. */
+    WAITER_WOKEN,    /* In neither queue. */
+} WaiterState;
+
+typedef struct Waiter {
+    TAILQ_ENTRY(Waiter) link;
+    Thread *thread;
+    WaiterState state;
+} Waiter;
+
+typedef TAILQ_HEAD(WaiterQueue, Waiter) WaiterQueue;
+
+typedef struct Monitor {
+    uint32_t mutex; /* A MutexState. It guards the two queues too. */
+    uint32_t owner; /* A thin_lock, or 0. */
+    uint32_t further_entries;
+    uint32_t users;
+    Object *object; /* NULL while it is free. */
+    struct Monitor *next_free;
+    WaiterQueue waiting;
+    WaiterQueue notified;
+} Monitor;
+
+static Lock table_lock = LOCK_INITIALIZER;
+static Monitor *monitors;
+static size_t monitor_count;
+static Monitor *free_monitors;
+
+uint32_t monitor_thin_lock_for(uint32_t thread_number) {
+    ASSERT(thread_number <= UINT32_MAX >> OWNER_SHIFT);
+    return thread_number << OWNER_SHIFT;
+}
+
+static bool is_thinly_held(const Thread *self, uint32_t word) {
+    return (word & ~ENTRY_MASK) == self->thin_lock;
+}
+
+static Monitor *monitor_of(uint32_t word) {
+    return &monitors[word >> 1];
+}
+
+static Monitor *peek_free_monitor(void) {
+    if (free_monitors == NULL) {
+        if (monitors == NULL) {
+            monitors = pages_reserve(0, MAX_MONITORS * sizeof(Monitor), "monitors");
+        }
+        if (monitor_count == MAX_MONITORS) {
+            fatal("more than %zu monitors are in use", MAX_MONITORS);
+        }
+        free_monitors = &monitors[monitor_count++];
+        free_monitors->next_free = NULL;
+    }
+    return free_monitors;
+}
+
+/* Turns that thin word into a monitor with the same owner, unless the word has changed. */
+static void try_inflate(Object *object, uint32_t word) {
+    WITH_LOCK(&table_lock);
+    Monitor *monitor = peek_free_monitor();
+    monitor->mutex = MUTEX_HELD;
+    monitor->owner = word & ~ENTRY_MASK;
+    monitor->further_entries = (word & ENTRY_MASK) / ONE_ENTRY;
+    TAILQ_INIT(&monitor->waiting);
+    TAILQ_INIT(&monitor->notified);
+    if (word_replace(&object->lock, word, (uint32_t)(monitor - monitors) << 1 | INFLATED)) {
+        monitor->object = object;
+        free_monitors = monitor->next_free;
+    }
+}
+
+static bool spin_for_mutex(Monitor *monitor) {
+    for (int i = 0; i < SPINS; i++) {
+        if (LOAD_ACQUIRE(&monitor->mutex) == MUTEX_FREE &&
+            word_replace(&monitor->mutex, MUTEX_FREE, MUTEX_HELD)) {
+            return true;
+        }
+        spin_pause();
+    }
+    return false;
+}
+
+static void acquire(Thread *self, Monitor *monitor) {
+    if (!spin_for_mutex(monitor)) {
+        __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+        java_thread_set_status(self, STATUS_BLOCKED);
+        thread_enter_native(self);
+        while (__atomic_exchange_n(&monitor->mutex, MUTEX_CONTENDED, __ATOMIC_SEQ_CST) !=
+               MUTEX_FREE) {
+            futex_wait(&monitor->mutex, MUTEX_CONTENDED, NO_DEADLINE);
+        }
+        thread_leave_native(self);
+        java_thread_set_status(self, STATUS_RUNNABLE);
+        __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    }
+    STORE_RELEASE(&monitor->owner, self->thin_lock);
+}
+
+/* Wakes one notified thread. That one's own release wakes the next, so they do not stampede. */
+static void release(Monitor *monitor) {
+    Waiter *waiter = TAILQ_FIRST(&monitor->notified);
+    Thread *successor = NULL;
+    if (waiter != NULL) {
+        TAILQ_REMOVE(&monitor->notified, waiter, link);
+        successor = waiter->thread;
+        STORE_RELEASE(&waiter->state, WAITER_WOKEN);
+    }
+    STORE_RELEASE(&monitor->owner, 0);
+    if (__atomic_exchange_n(&monitor->mutex, MUTEX_FREE, __ATOMIC_SEQ_CST) == MUTEX_CONTENDED) {
+        futex_wake_one(&monitor->mutex);
+    }
+    if (successor != NULL) {
+        thread_wake(successor);
+    }
+}
+
+static bool is_owner(const Thread *self, const Monitor *monitor) {
+    return LOAD_ACQUIRE(&monitor->owner) == self->thin_lock;
+}
+
+void monitor_enter(Thread *self, Object *object) {
+    uint32_t word;
+    for (int spins = 0; ((word = LOAD_ACQUIRE(&object->lock)) & INFLATED) == 0; spins++) {
+        bool is_mine = is_thinly_held(self, word);
+        if (word == 0 || (is_mine && (word & ENTRY_MASK) != ENTRY_MASK)) {
+            if (word_replace(&object->lock, word, is_mine ? word + ONE_ENTRY : self->thin_lock)) {
+                return;
+            }
+        } else if (!is_mine && spins < SPINS) {
+            spin_pause();
+        } else {
+            try_inflate(object, word);
+        }
+    }
+    Monitor *monitor = monitor_of(word);
+    if (is_owner(self, monitor)) {
+        monitor->further_entries++;
+    } else {
+        acquire(self, monitor);
+    }
+}
+
+bool monitor_is_held(const Thread *self, const Object *object) {
+    uint32_t word = LOAD_ACQUIRE(&object->lock);
+    return (word & INFLATED) != 0 ? is_owner(self, monitor_of(word)) : is_thinly_held(self, word);
+}
+
+static bool check_held(Thread *self, const Object *object) {
+    if (UNLIKELY(!monitor_is_held(self, object))) {
+        throw_new(self, JAVA_LANG "IllegalMonitorStateException", "current thread is not owner");
+        return false;
+    }
+    return true;
+}
+
+bool monitor_exit(Thread *self, Object *object) {
+    uint32_t word;
+    while (is_thinly_held(self, word = LOAD_ACQUIRE(&object->lock))) {
+        if (word_replace(&object->lock, word, word == self->thin_lock ? 0 : word - ONE_ENTRY)) {
+            return true;
+        }
+    }
+    if (!check_held(self, object)) {
+        return false;
+    }
+    Monitor *monitor = monitor_of(word);
+    if (monitor->further_entries != 0) {
+        monitor->further_entries--;
+    } else {
+        release(monitor);
+    }
+    return true;
+}
+
+static Monitor *inflate_held(Object *object) {
+    uint32_t word;
+    while (((word = LOAD_ACQUIRE(&object->lock)) & INFLATED) == 0) {
+        try_inflate(object, word);
+    }
+    return monitor_of(word);
+}
+
+/* Returns whether it was notified. */
+static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline, bool is_interruptible) {
+    Waiter waiter = {.thread = self, .state = WAITER_WAITING};
+    uint32_t further_entries = monitor->further_entries;
+    TAILQ_INSERT_TAIL(&monitor->waiting, &waiter, link);
+    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    monitor->further_entries = 0;
+    release(monitor);
+    while (LOAD_ACQUIRE(&waiter.state) != WAITER_WOKEN && !deadline_has_passed(deadline) &&
+           !(is_interruptible && java_thread_is_interrupted(self))) {
+        thread_block(self, deadline);
+    }
+    acquire(self, monitor);
+    monitor->further_entries = further_entries;
+    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    java_thread_set_status(self, STATUS_RUNNABLE);
+    if (waiter.state != WAITER_WOKEN) {
+        WaiterQueue *queue =
+            waiter.state == WAITER_WAITING ? &monitor->waiting : &monitor->notified;
+        TAILQ_REMOVE(queue, &waiter, link);
+    }
+    return waiter.state != WAITER_WAITING;
+}
+
+bool monitor_wait(Thread *self, Object *object, int64_t milliseconds) {
+    if (!java_thread_check_timeout(self, milliseconds) || !check_held(self, object) ||
+        !java_thread_check_interrupt(self, NULL)) {
+        return false;
+    }
+    int64_t deadline = milliseconds == 0 ? NO_DEADLINE : deadline_after(milliseconds, MILLISECOND);
+    java_thread_set_status(self, milliseconds == 0 ? STATUS_WAITING : STATUS_WAITING_TIMED);
+    /* A notice must not be lost, so it wins over an interrupt, which stays set. */
+    return await_notice(self, inflate_held(object), deadline, true) ||
+           java_thread_check_interrupt(self, NULL);
+}
+
+void monitor_wait_uninterruptibly(Thread *self, Object *object) {
+    ASSERT(monitor_is_held(self, object));
+    await_notice(self, inflate_held(object), NO_DEADLINE, false);
+}
+
+bool monitor_notify(Thread *self, Object *object, bool all) {
+    if (!check_held(self, object)) {
+        return false;
+    }
+    uint32_t word = LOAD_ACQUIRE(&object->lock);
+    if ((word & INFLATED) == 0) {
+        return true; /* Waiting inflates. */
+    }
+    Monitor *monitor = monitor_of(word);
+    while (!TAILQ_EMPTY(&monitor->waiting)) {
+        Waiter *waiter = TAILQ_FIRST(&monitor->waiting);
+        TAILQ_REMOVE(&monitor->waiting, waiter, link);
+        TAILQ_INSERT_TAIL(&monitor->notified, waiter, link);
+        STORE_RELEASE(&waiter->state, WAITER_NOTIFIED);
+        java_thread_set_status(waiter->thread, STATUS_BLOCKED);
+        if (!all) {
+            break;
+        }
+    }
+    return true;
+}
+
+void monitor_reclaim_idle(void) {
+    free_monitors = NULL;
+    for (size_t i = monitor_count; i-- > 0;) {
+        Monitor *monitor = &monitors[i];
+        if (monitor->object != NULL && monitor->users == 0 && monitor->mutex == MUTEX_FREE) {
+            monitor->object->lock = 0;
+            monitor->object = NULL;
+        }
+        if (monitor->object == NULL && i + 1 == monitor_count) {
+            monitor_count--;
+        } else if (monitor->object == NULL) {
+            monitor->next_free = free_monitors;
+            free_monitors = monitor;
+        }
+    }
+}
+
+void monitor_visit_objects(RootVisitor *visit, void *context) {
+    for (size_t i = 0; i < monitor_count; i++) {
+        visit(&monitors[i].object, context);
+    }
+}

@@ -1,0 +1,156 @@
+/* Thread records. They are reused but never freed, and never leave the list of all records. So the
+ * list is read without a lock, and waking a thread that has just ended does no harm. */
+#include "thread/thread.h"
+
+#include "base/futex.h"
+#include "base/lock.h"
+#include "base/pages.h"
+#include "compiler/compiler.h"
+#include "heap/heap.h"
+#include "jni/native.h"
+#include "thread/monitor.h"
+#include "thread/native_thread.h"
+
+#define RECORD_BYTES (16 * MB) /* The Thread, then its handles. */
+#define SPINS_BEFORE_SLEEP 128
+
+typedef enum { ALARM_SILENT, ALARM_RUNG, ALARM_SLEEPING } AlarmState;
+
+static __thread Thread *current;
+static Lock lock = LOCK_INITIALIZER;
+static Thread *newest_record;
+static Thread *free_records;
+static uint32_t record_count;
+
+Thread *thread_current(void) {
+    return current;
+}
+
+static Thread *create_record(void) {
+    Thread *thread = pages_reserve(0, RECORD_BYTES, "a thread's local references");
+    thread->thin_lock = monitor_thin_lock_for(++record_count);
+    thread->state = THREAD_NATIVE;
+    thread->handle_base = (Ref *)(thread + 1);
+    thread->handle_top = thread->handle_base;
+    thread->handle_end = (Ref *)((uint8_t *)thread + RECORD_BYTES);
+    thread->older_record = newest_record;
+    __atomic_store_n(&newest_record, thread, __ATOMIC_SEQ_CST);
+    return thread;
+}
+
+Thread *thread_new(void) {
+    WITH_LOCK(&lock);
+    Thread *thread = free_records;
+    if (thread == NULL) {
+        thread = create_record();
+    } else {
+        free_records = thread->next_free;
+    }
+    thread->jni = &jni_functions;
+    thread->runtime_table = compiler_runtime_table();
+    thread->has_permit = false;
+    __atomic_store_n(&thread->is_in_use, true, __ATOMIC_SEQ_CST);
+    return thread;
+}
+
+static void recycle(Thread *thread) {
+    WITH_LOCK(&lock);
+    STORE_RELEASE(&thread->is_in_use, false);
+    thread->next_free = free_records;
+    free_records = thread;
+}
+
+static void drop_roots(Thread *thread) {
+    heap_release_thread(thread);
+    thread->buffer_size = 0;
+    thread->exception = NULL;
+    thread->posted_exception = NULL;
+    thread->java_thread = NULL;
+    thread->top_frame = NULL;
+    thread->handle_top = thread->handle_base;
+}
+
+void thread_warm_pages(void) {
+    native_thread_warm_main_stack();
+    recycle(thread_new());
+}
+
+static void bind(Thread *thread) {
+    current = thread;
+    thread->real_stack_limit = native_thread_stack_limit();
+    /* The first poll installs the limit, and so misses no request that came before. */
+    thread_request_poll(thread);
+    thread_leave_native(thread);
+}
+
+Thread *thread_attach(void) {
+    Thread *self = thread_new();
+    bind(self);
+    return self;
+}
+
+void thread_detach(Thread *self) {
+    if (self->state == THREAD_NATIVE) {
+        thread_leave_native(self);
+    }
+    drop_roots(self);
+    thread_enter_native(self);
+    current = NULL;
+    recycle(self);
+}
+
+static void run_started(void *argument) {
+    Thread *self = argument;
+    if (self->native_name != NULL) {
+        native_thread_set_name(self->native_name);
+    }
+    bind(self);
+    self->run(self);
+    thread_detach(self);
+}
+
+bool thread_start(Thread *thread, const char *name, size_t java_stack_size,
+                  void (*run)(Thread *self)) {
+    thread->native_name = name;
+    thread->run = run;
+    if (!native_thread_start(java_stack_size, run_started, thread)) {
+        drop_roots(thread);
+        recycle(thread);
+        return false;
+    }
+    return true;
+}
+
+void thread_start_internal(const char *name, void (*run)(Thread *self)) {
+    if (!thread_start(thread_new(), name, INTERNAL_STACK_SIZE, run)) {
+        fatal("the system refuses to start the thread \"%s\"", name);
+    }
+}
+
+void thread_visit_all(void (*visit)(Thread *thread, void *context), void *context) {
+    Thread *thread = __atomic_load_n(&newest_record, __ATOMIC_SEQ_CST);
+    for (; thread != NULL; thread = thread->older_record) {
+        if (__atomic_load_n(&thread->is_in_use, __ATOMIC_SEQ_CST)) {
+            visit(thread, context);
+        }
+    }
+}
+
+void thread_block(Thread *self, int64_t deadline) {
+    /* A thread that hands work over often answers sooner than the kernel could wake this one. */
+    for (int i = 0; i < SPINS_BEFORE_SLEEP && LOAD_ACQUIRE(&self->alarm) == ALARM_SILENT; i++) {
+        spin_pause();
+    }
+    if (word_replace(&self->alarm, ALARM_SILENT, ALARM_SLEEPING)) {
+        thread_enter_native(self);
+        futex_wait(&self->alarm, ALARM_SLEEPING, deadline);
+        thread_leave_native(self);
+    }
+    __atomic_store_n(&self->alarm, ALARM_SILENT, __ATOMIC_SEQ_CST);
+}
+
+void thread_wake(Thread *thread) {
+    if (__atomic_exchange_n(&thread->alarm, ALARM_RUNG, __ATOMIC_SEQ_CST) == ALARM_SLEEPING) {
+        futex_wake_one(&thread->alarm);
+    }
+}
