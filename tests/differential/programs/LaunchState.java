@@ -24,7 +24,7 @@ public class LaunchState {
         for (String name : PROPERTIES) {
             Check.show(name, System.getProperty(name));
         }
-        Check.show("environment", new TreeMap<>(System.getenv()));
+        new TreeMap<>(System.getenv()).forEach(Check::show);
         Path directory = Path.of("/proc/self/cwd").toRealPath();
         Check.show("directory", directory.toString().equals(System.getProperty("user.dir")),
                 Path.of("").toAbsolutePath().equals(directory),
