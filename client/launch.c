@@ -76,6 +76,8 @@ static void try_zygote(const Paths *paths, char **arguments, Enrolment *enrolmen
     if (paths_check_private(paths->runtime, &error) &&
         endpoint_connect(paths->runtime, name.text, &connection, &error)) {
         try_connection(connection, arguments, enrolment);
+    } else if (error.code != ENOENT) {
+        explain_failure(enrolment, "the zygote's socket is unusable", &error);
     }
 }
 

@@ -1,0 +1,51 @@
+"""vmctl's help, its messages for bad input, and `ps`."""
+
+from harness import PROBE, Outcome, ServiceTest
+
+
+class CommandsTest(ServiceTest):
+    def assert_fails(self, status: int, complaint: str, *arguments: str) -> None:
+        outcome = self.vmctl(*arguments)
+        self.assertEqual((status, ""), (outcome.status, outcome.output))
+        self.assertIn(complaint, outcome.errors)
+
+    def test_help_names_every_command(self) -> None:
+        outcome = self.vmctl("--help")
+        self.assertEqual(0, outcome.status)
+        for command in ("launch", "preload", "status", "ps", "stats", "explain", "stop"):
+            self.assertIn(f"\n  {command} ", outcome.output)
+        self.assertIn("usage: vmctl stats", self.vmctl("stats", "--help").output)
+
+    def test_version(self) -> None:
+        self.assertRegex(self.vmctl("--version").output, r"^vmctl \d+\.\d+\.\d+\n$")
+
+    def test_bad_input_names_the_cause(self) -> None:
+        self.assert_fails(2, "usage: vmctl")
+        self.assert_fails(2, "unknown command lunch", "lunch")
+        self.assert_fails(2, "stop does not take --json", "stop", "--json")
+        self.assert_fails(1, "no launch has been recorded", "explain")
+        self.assert_fails(1, "no class loads of Unknown", "stats", "Unknown")
+        self.assert_fails(1, "app images are not supported", "preload", *PROBE)
+        self.assert_fails(1, "--classes needs a file", "preload", "--classes")
+        self.assert_fails(1, "absent: No such file", "preload", "--classes", "absent")
+
+    def test_vmctl_finds_its_installation_through_a_link(self) -> None:
+        (self.directory / "link").symlink_to(self.program)
+        self.program = str(self.directory / "link")
+        self.assert_launch_works()
+
+    def test_ps_lists_the_apps_of_both_routes_while_they_run(self) -> None:
+        self.assertEqual(Outcome(0, "No app is running.\n"), self.vmctl("ps"))
+        first = self.start(self.probe("say", "ready", "read"))
+        self.zygote_pids()
+        second = self.start(self.probe("say", "ready", "read", "say", "\udcff"))
+        self.app_pid(second)
+        apps = self.query("ps")["apps"]
+        self.assertEqual([(first.pid, "in-process"), (second.pid, "zygote")],
+                         [(app["client_pid"], app["route"]) for app in apps])
+        self.assertEqual(" ".join([*PROBE, "say ready read"]), apps[0]["command"])
+        self.assertEqual(apps[0]["command"] + " say ?", apps[1]["command"])
+        self.assertTrue(all(app["memory_kb"] > 0 for app in apps))
+        self.finish(first)
+        self.finish(second)
+        self.assertEqual([], self.query("ps")["apps"])

@@ -1,0 +1,187 @@
+"""Gives each test a private daemon, and ways to launch Probe on it and on stock java."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+BUILD = Path(os.environ["ZVM_BUILD"])
+JAVA = str(Path(os.environ["ZVM_JDK"]) / "bin/java")
+VMCTL = str(BUILD / "bin/vmctl")
+ZYGOTED = str(BUILD / "bin/zygoted")
+PROBE = ["-cp", str(BUILD / "tests/service/classes"), "Probe"]
+# Only ever reached by a test that fails.
+PATIENCE_SECONDS = 120
+
+
+class Outcome(NamedTuple):
+    status: int
+    output: str = ""
+    errors: str = ""
+
+
+def stat_fields(pid: int) -> list[str]:
+    """/proc/PID/stat from the state on, or nothing if there is no such process."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return []
+
+
+def state_of(pid: int) -> str:
+    return "".join(stat_fields(pid)[:1])
+
+
+def is_alive(pid: int) -> bool:
+    return state_of(pid) not in ("", "Z", "X")
+
+
+def children_of(parent: int) -> list[int]:
+    pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    return [pid for pid in pids if stat_fields(pid)[1:2] == [str(parent)]]
+
+
+def shell(script: str) -> list[str]:
+    """A wrapper that runs the script and then becomes the command that follows."""
+    return ["/bin/bash", "-c", script + '\nexec "$@"', "wrapper"]
+
+
+@contextlib.contextmanager
+def stopped(*pids: int) -> Iterator[None]:
+    try:
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        while any(state_of(pid) != "T" for pid in pids):
+            time.sleep(0.005)
+        yield
+    finally:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+class ServiceTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.directory = Path(tempfile.mkdtemp(prefix="zvm-test-")).resolve()
+        self.addCleanup(shutil.rmtree, self.directory, ignore_errors=True)
+        self.home = self.directory / "vmctl"
+        self.environment = {"PATH": os.defpath, "LC_ALL": "C.UTF-8", "VMCTL_DIR": str(self.home)}
+        self.program = VMCTL
+        self.addCleanup(self.vmctl, "stop")
+
+    def options(self, overrides: dict[str, Any]) -> dict[str, Any]:
+        # A session of its own keeps whatever terminal runs the tests out of them.
+        return {
+            "env": self.environment, "cwd": self.directory, "start_new_session": True,
+            "stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+            "text": True, "errors": "replace",
+        } | overrides
+
+    def execute(self, command: Sequence[str], **overrides: Any) -> Outcome:
+        done = subprocess.run(command, timeout=PATIENCE_SECONDS, **self.options(overrides))
+        return Outcome(done.returncode, done.stdout or "", done.stderr or "")
+
+    def spawn(self, command: Sequence[str], **overrides: Any) -> "subprocess.Popen[str]":
+        process = subprocess.Popen(command, **self.options(overrides))
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def vmctl(self, *arguments: str, **overrides: Any) -> Outcome:
+        return self.execute([self.program, *arguments], **overrides)
+
+    def query(self, *arguments: str) -> Any:
+        outcome = self.vmctl(*arguments, "--json")
+        self.assertEqual((0, ""), (outcome.status, outcome.errors))
+        return json.loads(outcome.output)
+
+    def probe(self, *steps: str) -> list[str]:
+        return [self.program, "launch", *PROBE, *steps]
+
+    def launch(self, *steps: str, wrapper: Sequence[str] = (), **overrides: Any) -> Outcome:
+        return self.execute([*wrapper, *self.probe(*steps)], **overrides)
+
+    def start(self, command: Sequence[str], **overrides: Any) -> "subprocess.Popen[str]":
+        """Returns once the command has printed `ready`. Its input is a pipe."""
+        process = self.spawn(command, stdin=subprocess.PIPE, **overrides)
+        self.assertEqual("ready\n", self.read_line(process))
+        return process
+
+    def read_line(self, process: "subprocess.Popen[str]") -> str:
+        assert process.stdout is not None
+        return process.stdout.readline()
+
+    def finish(self, process: "subprocess.Popen[str]", text: str | None = None) -> Outcome:
+        output, errors = process.communicate(text, timeout=PATIENCE_SECONDS)
+        return Outcome(process.returncode, output, errors)
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "the condition never came true")
+            time.sleep(0.02)
+
+    def wait_for_death(self, *pids: int) -> None:
+        self.wait_until(lambda: not any(map(is_alive, pids)))
+
+    def daemon_pid(self) -> int:
+        pid = self.query("status")["daemon_pid"]
+        self.assertIsNotNone(pid)
+        return int(pid)
+
+    def zygote_pids(self) -> list[int]:
+        return [zygote["pid"] for zygote in self.query("status")["zygotes"]]
+
+    def app_pid(self, client: "subprocess.Popen[str]") -> int:
+        def find() -> list[int]:
+            apps = self.query("ps")["apps"]
+            return [app["pid"] for app in apps if app["client_pid"] == client.pid]
+
+        self.wait_until(find)
+        return find()[0]
+
+    def warm_up(self) -> None:
+        """Starts the daemon and its zygote. Nothing has been recorded, so no image is built."""
+        self.assertEqual(Outcome(0, "The boot image is up to date.\n"), self.vmctl("preload"))
+
+    def assert_launch_works(self, **overrides: Any) -> None:
+        self.assertEqual(Outcome(0, "hello\n"), self.launch("say", "hello", **overrides))
+
+    def assert_route(self, route: str, reason: str = "") -> None:
+        explanation = self.query("explain")
+        self.assertEqual(route, explanation["route"], explanation)
+        self.assertIn(reason, "\n".join(explanation["reasons"]))
+
+    def assert_like_java(self, *steps: str, wrapper: Sequence[str] = (), route: str = "zygote",
+                         **overrides: Any) -> Outcome:
+        expected = self.execute([*wrapper, JAVA, *PROBE, *steps], **overrides)
+        self.assertEqual(expected, self.launch(*steps, wrapper=wrapper, **overrides))
+        self.assert_route(route)
+        return expected
+
+    def log(self) -> str:
+        return (self.home / "state/daemon.log").read_text()
+
+    def open_store(self) -> sqlite3.Connection:
+        store = sqlite3.connect(self.query("stats")["store"], isolation_level=None, timeout=30)
+        self.addCleanup(store.close)
+        return store
+
+    def copy_installation(self, with_image: bool = True) -> str:
+        """Returns the copy's vmctl."""
+        prefix = self.directory / "copy"
+        for part in ("bin", "libexec"):
+            shutil.copytree(BUILD / part, prefix / part)
+        shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("boot.img*"))
+        if with_image:
+            (prefix / "lib/boot.img").symlink_to(BUILD / "lib/boot.img")
+        return str(prefix / "bin/vmctl")

@@ -1,0 +1,117 @@
+"""Signals reach the program through its client, and its death comes back the same way."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+
+from harness import (JAVA, PROBE, Outcome, ServiceTest, children_of, is_alive, shell, state_of,
+                     stopped)
+
+WAITING = ("hook", "say", "ready", "sleep")
+
+
+def kill_and_close(handle: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        signal.pidfd_send_signal(handle, signal.SIGKILL)
+    os.close(handle)
+
+
+class SignalsTest(ServiceTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.warm_up()
+
+    def assert_signals_act_as_on_java(self, *numbers: int, wrapper: Sequence[str] = ()) -> Outcome:
+        outcomes = []
+        for command in ([JAVA, *PROBE, *WAITING], self.probe(*WAITING)):
+            process = self.start([*wrapper, *command])
+            for number in numbers:
+                process.send_signal(number)
+            outcomes.append(self.finish(process))
+        self.assertEqual(outcomes[0], outcomes[1])
+        self.assert_route("zygote")
+        return outcomes[0]
+
+    def start_with_subprocess(self) -> tuple["subprocess.Popen[str]", int]:
+        client = self.start(self.probe("shell", "echo ready; echo $$; exec sleep 600"))
+        sleeper = int(self.read_line(client))
+        self.addCleanup(kill_and_close, os.pidfd_open(sleeper))
+        self.wait_until(lambda: children_of(client.pid))  # The witness of group signals.
+        return client, sleeper
+
+    def test_terminating_signals_run_the_hooks(self) -> None:
+        defaults = ["env", "--default-signal"]
+        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+            outcome = self.assert_signals_act_as_on_java(number, wrapper=defaults)
+            self.assertEqual(Outcome(128 + number, "hook\n"), outcome)
+
+    def test_death_by_a_signal_is_not_an_exit(self) -> None:
+        outcome = self.assert_signals_act_as_on_java(signal.SIGUSR1)
+        self.assertEqual(Outcome(-signal.SIGUSR1), outcome)
+
+    def test_an_ignored_signal_stays_ignored(self) -> None:
+        outcome = self.assert_signals_act_as_on_java(signal.SIGHUP, signal.SIGTERM,
+                                                     wrapper=shell("trap '' HUP"))
+        self.assertEqual(128 + signal.SIGTERM, outcome.status)
+
+    def test_a_blocked_signal_stays_blocked(self) -> None:
+        outcome = self.assert_signals_act_as_on_java(signal.SIGUSR1, signal.SIGTERM,
+                                                     wrapper=["env", "--block-signal=USR1"])
+        self.assertEqual(128 + signal.SIGTERM, outcome.status)
+
+    def test_a_signal_to_the_group_reaches_subprocesses(self) -> None:
+        client, sleeper = self.start_with_subprocess()
+        os.killpg(client.pid, signal.SIGUSR1)
+        self.assertEqual(-signal.SIGUSR1, client.wait())
+        self.wait_for_death(sleeper)
+
+    def test_a_signal_to_the_client_alone_spares_subprocesses(self) -> None:
+        client, sleeper = self.start_with_subprocess()
+        client.send_signal(signal.SIGUSR1)
+        self.assertEqual(-signal.SIGUSR1, client.wait())
+        self.assertTrue(is_alive(sleeper))
+
+    def test_killing_the_client_kills_even_a_stopped_app_without_a_zygote(self) -> None:
+        client = self.start(self.probe(*WAITING))
+        app = self.app_pid(client)
+        self.vmctl("stop")
+        with stopped(app):
+            client.kill()
+            self.wait_for_death(app)
+        self.assertEqual(Outcome(-signal.SIGKILL), self.finish(client))
+
+    def test_a_crash_harms_no_other_process(self) -> None:
+        victim, neighbour = (self.start(self.probe("say", "ready", "read")) for _ in range(2))
+        before = (self.daemon_pid(), self.zygote_pids())
+        os.kill(self.app_pid(victim), signal.SIGKILL)
+        self.assertEqual(-signal.SIGKILL, victim.wait())
+        self.assertEqual(Outcome(0, "65\n"), self.finish(neighbour, "A"))
+        self.assert_launch_works()
+        self.assert_route("zygote")
+        self.assertEqual(before, (self.daemon_pid(), self.zygote_pids()))
+        endings = self.open_store().execute("SELECT exit_status, signal FROM launch_history")
+        self.assertCountEqual([(None, 9), (0, None), (0, None)], endings)
+
+    def test_an_app_that_outlives_its_zygote_never_passes_a_crash_for_success(self) -> None:
+        client = self.start(self.probe(*WAITING))
+        app = self.app_pid(client)
+        self.vmctl("stop")
+        os.kill(app, signal.SIGKILL)
+        self.assertEqual(Outcome(-signal.SIGKILL), self.finish(client))
+
+    def test_a_stop_signal_that_does_not_stop_the_client_leaves_the_app_running(self) -> None:
+        # The client leads an orphaned process group, which the kernel never stops on SIGTSTP.
+        client = self.start(self.probe("say", "ready", "read"))
+        client.send_signal(signal.SIGTSTP)
+        self.assertEqual(Outcome(0, "65\n"), self.finish(client, "A"))
+
+    def test_a_suspended_client_suspends_its_app(self) -> None:
+        client = self.start(self.probe("say", "ready", "read"), start_new_session=False,
+                            process_group=0)
+        app = self.app_pid(client)
+        client.send_signal(signal.SIGTSTP)
+        self.wait_until(lambda: state_of(client.pid) == state_of(app) == "T")
+        client.send_signal(signal.SIGCONT)
+        self.assertEqual(Outcome(0, "65\n"), self.finish(client, "A"))
