@@ -31,6 +31,8 @@ typedef struct {
     X(background_compilation, "BackgroundCompilation", true)                                       \
     X(perf_map, "PerfMap", false)                                                                  \
     X(disable_explicit_gc, "DisableExplicitGC", false)                                             \
+    X(container_support, "UseContainerSupport", true) \
+    X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false) \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     bool building_image;
     bool images_off;        /* -Xshare:off */
     bool reduce_signal_use; /* -Xrs */
+    bool enable_preview;
     bool verbose_class;     /* -verbose:class */
     bool verbose_gc;        /* -verbose:gc, -Xlog:gc */
     uint64_t max_heap;      /* Here and below, 0 asks for the default. */
@@ -52,8 +55,8 @@ typedef struct {
 
     bool user_assertions;
     bool system_assertions;
-    LIST(AssertionRule) assertion_rules; /* In command-line order: the last match wins. */
-    LIST(Property) properties;           /* The VM's own, then each -D: the last one wins. */
+    LIST(AssertionRule) assertion_rules; /* In command-line order. */
+    LIST(Property) properties;           /* Those that options set: the last one wins. */
     LIST(const char *) vm_arguments;     /* As RuntimeMXBean.getInputArguments shows them. */
     void (*exit_hook)(jint status);
 } Options;
@@ -63,3 +66,5 @@ extern Options options;
 /* Reads the arguments and the option variables. Prints the cause of a failure. */
 jint options_parse(const JavaVMInitArgs *arguments);
 const char *options_property(const char *key); /* NULL if it is not set. */
+/* Whether assertions are on in the class of that name, with slashes. */
+bool options_assertions_enabled(const char *class_name, bool is_system_class);

@@ -1,5 +1,6 @@
 /* runtime/classfile/class_file.h: a parsed class file. It is a pure function of the bytes, lies in
- * the constant space together with a copy of them, and every index in it has been checked. */
+ * the constant space and points into them. Its indices have been checked, except those inside
+ * bytecode, stack maps, annotations and MethodParameters. */
 #pragma once
 
 #include "base/symbol.h"
@@ -97,7 +98,33 @@ typedef struct {
     const Symbol *descriptor;
 } MemberReference;
 
-/* The body of the first attribute of that name in a list. */
+#define NEWEST_MAJOR_VERSION 61
+#define PREVIEW_MINOR_VERSION 0xffff
+#define MAX_ARRAY_DIMENSIONS 255
+
+typedef struct {
+    Bytes bytes;      /* They must last as long as the result. */
+    const char *name; /* For messages; NULL if it is not known. */
+    bool is_trusted;  /* The JDK made them: names, flags and attributes need no checks. */
+    bool allows_preview;
+} ClassFileInput;
+
+typedef enum {
+    CLASS_FILE_MALFORMED,
+    CLASS_FILE_UNSUPPORTED_VERSION,
+    CLASS_FILE_IS_MODULE,
+} ClassFileFault;
+
+typedef struct {
+    ClassFileFault fault;
+    char message[1024];
+} ClassFileError;
+
+/* Applies the format checks of JVMS 4.8. Fills in the error where it returns NULL. */
+const ClassFile *class_file_parse(const ClassFileInput *input, ClassFileError *error);
+
+/* The body of the first attribute of that name in a list. An attribute that is newer than the
+ * file's version counts as absent. */
 Bytes class_file_attribute(const ClassFile *file, Bytes attributes, const char *name);
 CodeAttribute class_file_code(const ClassFile *file, const MemberInfo *method);
 /* For a Field, Method, InterfaceMethod, Dynamic or InvokeDynamic entry. */
@@ -105,6 +132,15 @@ MemberReference class_file_member_reference(const ClassFile *file, uint16_t inde
 int class_file_line_number(const ClassFile *file, const MemberInfo *method,
                            uint32_t pc); /* Or -1. */
 
+/* Whether an attribute of the class that lists classes, such as NestMembers, has this one. */
+bool class_file_lists_class(const ClassFile *file, const char *attribute, const Symbol *name);
+
+/* The end of the field descriptor that starts here, or NULL if it is malformed. */
+const char *descriptor_check_field(const char *descriptor);
+/* The local variables that a method's parameters take, or -1 if the descriptor is malformed. */
+int descriptor_check_method(const char *descriptor);
+/* Whether this is a class name with slashes, or an array's descriptor. */
+bool descriptor_is_class_name(const char *name);
 /* The end of the field descriptor that starts here, in a descriptor known to be well formed. */
 const char *descriptor_skip(const char *descriptor);
 /* A method descriptor as letters, the result first and every reference an L: "VLI". */

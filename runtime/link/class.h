@@ -22,7 +22,9 @@ typedef enum {
     CLASS_FINALIZABLE = 1 << 3, /* Has a finalize() that does something. */
     CLASS_RECORD = 1 << 4,
     CLASS_SKIPS_ACCESS_CHECKS = 1 << 5, /* The library's generated reflection accessors. */
-    CLASS_HAS_DEFAULT_METHODS = 1 << 6,
+    CLASS_HAS_DEFAULT_METHODS = 1 << 6, /* It or a superinterface declares one. */
+    CLASS_DECLARES_DEFAULT_METHODS = 1 << 7,
+    CLASS_SEALED = 1 << 8,
 } ClassFlag;
 
 typedef enum __attribute__((packed)) {
@@ -38,6 +40,7 @@ typedef enum {
     FIELD_STABLE = 1 << 1,
     FIELD_TRUSTED_FINAL = 1 << 2, /* Static, or of a record, hidden class or java.lang.invoke. */
     FIELD_VARIES = 1 << 3,        /* The VM rewrites it whatever it declares: never fold it. */
+    FIELD_REFERENT = 1 << 4,      /* Reference.referent, which the collector may clear. */
 } FieldFlag;
 
 struct Field {
@@ -58,7 +61,7 @@ typedef enum {
     METHOD_DONT_INLINE = 1 << 3,
     METHOD_LAMBDA_FORM = 1 << 4,
     METHOD_HANDLE_INTRINSIC = 1 << 5, /* invokeBasic or linkTo*, made for one descriptor. */
-    METHOD_CONFLICT = 1 << 6,         /* Abstract; stands for default methods that conflict. */
+    METHOD_POLYMORPHIC = 1 << 6,      /* As declared: it resolves whatever the descriptor. */
 } MethodFlag;
 
 #define NO_VTABLE_INDEX UINT16_MAX
@@ -79,11 +82,13 @@ struct Method {
     uint16_t native_library;
     uint16_t access;
     uint16_t flags;
-    /* NO_VTABLE_INDEX if it is static, private, a constructor, or declared by an interface. */
+    /* NO_VTABLE_INDEX if it is static, private, a constructor, or declared by an interface.
+     * Calls of an interface's method use the IMT, even where invokevirtual resolved to it. */
     uint16_t vtable_index;
     uint16_t argument_count; /* Values, with the receiver. */
     Type result_type;
-    bool is_overridden;     /* A hierarchy fact: some loaded class overrides it. */
+    /* A hierarchy fact: some loaded class overrides it. Assumed of all that the IMT selects. */
+    bool is_overridden;
     uint8_t compiler_state; /* The compiler's two bytes. */
     uint8_t compile_count;
 };
@@ -112,7 +117,7 @@ struct Class {
     Class *component;                  /* Of an array. */
     Object *mirror;
     uint16_t flags;
-    uint16_t access;
+    uint16_t access; /* An array class has ACC_FINAL only if it can have no subtype. */
     uint8_t depth;
     Type type;         /* TYPE_REFERENCE unless it is primitive. */
     Type element_type; /* Of an array. */
@@ -126,8 +131,9 @@ struct Class {
     struct Package *package;
     const ClassFile *file; /* NULL for arrays and primitives. */
     Address *resolved;     /* What each constant resolved to; the resolver's. */
-    Field *fields;
-    Method *methods;
+    Field *fields;         /* As the file has them, then the injected ones. */
+    Method *methods;       /* As the file has them. */
+    Method *initializer;   /* <clinit>, or NULL. */
     Class *array_class;
     Class *nest_host; /* NULL until it is asked for. */
     const Symbol *source;
@@ -138,7 +144,9 @@ struct Class {
     uint16_t interface_count;
     uint16_t field_count;
     uint16_t method_count;
-    uint16_t vtable_length;
+    uint16_t vtable_length; /* 0 for an interface. */
+    uint32_t fields_end;    /* The instance size before rounding. */
+    uint32_t number;        /* Its place in the order of loading. */
 
     Address imt[IMT_SIZE]; /* ImtEntry chains, never 0, filled as calls need them. */
     Address vtable[];      /* Methods. */
@@ -152,6 +160,10 @@ static inline bool class_has(const Class *class, ClassFlag flag) {
 
 static inline bool class_is_interface(const Class *class) {
     return (class->access & ACC_INTERFACE) != 0;
+}
+
+static inline bool class_is_concrete(const Class *class) {
+    return (class->access & (ACC_INTERFACE | ACC_ABSTRACT)) == 0;
 }
 
 static inline bool class_is_initialized(const Class *class) {

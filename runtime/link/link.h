@@ -1,6 +1,7 @@
 /* runtime/link/link.h: loading, defining, resolving and initializing classes.
  * Whatever takes `self` may run Java code, and returns NULL or false with an exception pending on
- * failure. Names have slashes. The rest reaches no safepoint and works in any thread state. */
+ * failure. Names have slashes. The rest reaches no safepoint, and works in any thread state unless
+ * it makes a class or a string, or takes or returns an object. */
 #pragma once
 
 #include "base/arena.h"
@@ -18,7 +19,7 @@ Loader *loader_of(Object *class_loader); /* Makes the record at first; null give
 Object *loader_object(const Loader *loader);
 /* Turns on the paths that spare the platform and application loaders a call of loadClass. */
 void loader_name_builtins(Loader *platform, Loader *application);
-bool loader_is_builtin(const Loader *loader);
+bool loader_is_builtin(const Loader *loader); /* The boot loader, or one of those two. */
 
 /* Takes array names too. Throws NoClassDefFoundError if there is no such class. */
 Class *link_load_class(Thread *self, Loader *loader, const Symbol *name);
@@ -58,7 +59,7 @@ static inline bool link_initialize(Thread *self, Class *class) {
 Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index);
 Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index);
 Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index);
-Handle link_resolve_string(Class *referrer, uint16_t index); /* A cell. */
+Handle link_resolve_string(Class *referrer, uint16_t index); /* A cell that others share. */
 /* Whether resolving this Class entry would find its class without loading one or running Java. */
 bool link_class_is_at_hand(Class *referrer, uint16_t index);
 
@@ -89,6 +90,7 @@ Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descript
 
 Class *class_of_mirror(const Object *mirror);
 Object *class_module(const Class *class);                         /* Its java.lang.Module. */
+const Symbol *class_module_version(const Class *class);           /* NULL if it has none. */
 const char *class_java_name(Arena *arena, const Class *class);    /* As Class.getName gives it. */
 const char *method_java_name(Arena *arena, const Method *method); /* "int a.B.c(long, a.D[])". */
 /* "A and B are in module java.base of loader 'bootstrap'", for error messages. */

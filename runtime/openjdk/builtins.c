@@ -16,6 +16,7 @@
     X("java/lang/ref/PhantomReference", builtins_reference) \
     X("java/lang/ref/Reference", builtins_reference) \
     X("java/lang/reflect/Array", builtins_array) \
+    X("jdk/internal/jimage/NativeImageBuffer", builtins_native_image_buffer) \
     X("jdk/internal/reflect/Reflection", builtins_class_access) \
     /* End of the list. */
 /* clang-format on */

@@ -14,6 +14,7 @@
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(Constructor, "java/lang/reflect/Constructor") \
     X(Double, "java/lang/Double") \
+    X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
     X(Field, "java/lang/reflect/Field") \
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
@@ -54,6 +55,10 @@
     X(Class, componentType) \
     X(Class, module) \
     X(Class, name) \
+    X(ClassLoader, nameAndId) \
+    X(ClassLoader, parallelLockMap) \
+    X(ClassLoader, parent) \
+    X(ClassLoader, unnamedModule) \
     X(ConstantPool, constantPoolOop) \
     X(Constructor, annotations) \
     X(Constructor, clazz) \
@@ -94,6 +99,8 @@
     X(MethodHandle, form) \
     X(MethodType, ptypes) \
     X(MethodType, rtype) \
+    X(Module, loader) \
+    X(Module, name) \
     X(Parameter, executable) \
     X(Parameter, index) \
     X(Parameter, modifiers) \
@@ -112,7 +119,10 @@
     X(SoftReference, clock) \
     X(SoftReference, timestamp) \
     X(String, coder) \
+    X(String, hash) \
+    X(String, hashIsZero) \
     X(String, value) \
+    X(System, security) \
     X(Thread, daemon) \
     X(Thread, eetop) \
     X(Thread, group) \
@@ -124,10 +134,12 @@
     X(Thread, threadStatus) \
     X(Thread, tid) \
     X(ThreadGroup, parent) \
+    X(Throwable, cause) \
     X(Throwable, detailMessage)
 
 #define INJECTED_FIELDS(X) /* class, name, descriptor */ \
     X(Class, vm_class, "I") /* The Address of its Class. */ \
+    X(Class, vm_previous, "I") /* The Address of the mirror before it in its module. */ \
     X(Class, vm_protection_domain, "Ljava/lang/Object;") \
     X(Class, vm_signers, "Ljava/lang/Object;") \
     X(ClassLoader, vm_loader, "I") \
@@ -136,7 +148,9 @@
 
 #define KNOWN_METHODS(X) /* class, id, name, descriptor (NULL if the name is enough) */ \
     X(BootstrapMethodError, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(ClassLoader, addClass, "addClass", NULL) \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
+    X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(Finalizer, register, "register", NULL) \
     X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", NULL) \
@@ -153,5 +167,7 @@
     X(Thread, new_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V") \
     X(Thread, new_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V") \
     X(Thread, run, "run", NULL) \
-    X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V")
+    X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V") \
+    X(Throwable, getStackTrace, "getStackTrace", NULL) \
+    X(Throwable, setStackTrace, "setStackTrace", NULL)
 /* clang-format on */

@@ -1,0 +1,92 @@
+/* Queries on a parsed class file. */
+#include "classfile/parser.h"
+
+#define HANDLER_BYTES 8
+
+typedef struct {
+    const ClassFile *file;
+    Reader reader;
+    uint16_t remaining;
+} AttributeSearch;
+
+static AttributeSearch search_attributes(const ClassFile *file, Bytes attributes) {
+    AttributeSearch search = {file, reader_of(attributes), 0};
+    search.remaining = reader_u16(&search.reader);
+    return search;
+}
+
+static Bytes next_attribute_named(AttributeSearch *search, const char *wanted) {
+    const ClassFile *file = search->file;
+    size_t length = strlen(wanted);
+    while (search->remaining > 0) {
+        search->remaining--;
+        const Symbol *name = file->constants[reader_u16(&search->reader)].symbol;
+        Bytes body = reader_bytes(&search->reader, reader_u32(&search->reader));
+        if (name->length == length && memcmp(name->text, wanted, length) == 0 &&
+            attribute_exists_in_version(name, file->major_version)) {
+            return body;
+        }
+    }
+    return (Bytes){0};
+}
+
+Bytes class_file_attribute(const ClassFile *file, Bytes attributes, const char *name) {
+    AttributeSearch search = search_attributes(file, attributes);
+    return next_attribute_named(&search, name);
+}
+
+CodeAttribute class_file_code(const ClassFile *file, const MemberInfo *method) {
+    CodeAttribute code = {0};
+    Reader reader = reader_of(class_file_attribute(file, method->attributes, "Code"));
+    if (reader.bytes != NULL) {
+        code.max_stack = reader_u16(&reader);
+        code.max_locals = reader_u16(&reader);
+        code.bytecode = reader_bytes(&reader, reader_u32(&reader));
+        code.handlers = reader_bytes(&reader, reader_u16(&reader) * HANDLER_BYTES);
+        code.attributes = reader_bytes(&reader, (uint32_t)(reader.size - reader.offset));
+    }
+    return code;
+}
+
+MemberReference class_file_member_reference(const ClassFile *file, uint16_t index) {
+    Constant entry = file->constants[index];
+    Constant name_and_type = file->constants[entry.second];
+    ConstantTag tag = file->tags[index];
+    bool has_class = tag != CONSTANT_DYNAMIC && tag != CONSTANT_INVOKE_DYNAMIC;
+    return (MemberReference){
+        .class_name = has_class ? file->constants[entry.first].symbol : NULL,
+        .name = file->constants[name_and_type.first].symbol,
+        .descriptor = file->constants[name_and_type.second].symbol,
+    };
+}
+
+int class_file_line_number(const ClassFile *file, const MemberInfo *method, uint32_t pc) {
+    AttributeSearch search = search_attributes(file, class_file_code(file, method).attributes);
+    int best_line = -1;
+    uint32_t best_start = 0;
+    while (search.remaining > 0) {
+        Reader table = reader_of(next_attribute_named(&search, "LineNumberTable"));
+        for (uint16_t count = reader_u16(&table); count > 0; count--) {
+            uint16_t start = reader_u16(&table);
+            uint16_t line = reader_u16(&table);
+            if (start == pc) {
+                return line;
+            }
+            if (start < pc && start >= best_start) {
+                best_start = start;
+                best_line = line;
+            }
+        }
+    }
+    return best_line;
+}
+
+bool class_file_lists_class(const ClassFile *file, const char *attribute, const Symbol *name) {
+    Reader list = reader_of(class_file_attribute(file, file->attributes, attribute));
+    for (uint16_t count = reader_u16(&list); count > 0; count--) {
+        if (file->constants[reader_u16(&list)].symbol == name) {
+            return true;
+        }
+    }
+    return false;
+}

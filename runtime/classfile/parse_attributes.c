@@ -1,0 +1,308 @@
+/* Reads lists of attributes, and checks those that the VM knows (JVMS 4.7). */
+#include "base/space.h"
+#include "classfile/parser.h"
+
+#define MAX_CODE_LENGTH 65535
+#define PARAMETER_BYTES 4
+#define IN_DECLARATION (IN_CLASS | IN_FIELD | IN_METHOD | IN_RECORD_COMPONENT)
+
+/* What a list of attributes belongs to. */
+typedef struct {
+    AttributePlace place;
+    const MemberInfo *member;
+    uint32_t code_length;
+} Holder;
+
+typedef struct {
+    Parser *parser;
+    const Holder *holder;
+    const char *name;
+    Reader body;
+} Attribute;
+
+typedef struct {
+    const char *name;
+    AttributePlace places;
+    uint16_t first_version;
+    bool may_repeat;
+    /* A letter for each u2: C is a Class, U a Utf8, N a NameAndType, and in lower case each may be
+     * 0; P is a pc, and _ any number. After * comes the shape of a counted list's entries. */
+    const char *shape;
+    bool (*check)(Attribute *attribute); /* For those that a shape cannot describe. */
+} AttributeRule;
+
+static bool read_list(Parser *parser, Reader *reader, const Holder *holder);
+
+static bool reject_length(Attribute *attribute) {
+    return parser_reject(attribute->parser, "Wrong %s attribute length %zu", attribute->name,
+                         attribute->body.size);
+}
+
+static bool fits_letter(const Attribute *attribute, char letter, uint16_t number) {
+    const ClassFile *file = attribute->parser->file;
+    switch (letter) {
+    case 'C':
+    case 'c':
+        return class_file_has(file, number, CONSTANT_CLASS) || (letter == 'c' && number == 0);
+    case 'U':
+    case 'u':
+        return class_file_has(file, number, CONSTANT_UTF8) || (letter == 'u' && number == 0);
+    case 'n':
+        return class_file_has(file, number, CONSTANT_NAME_AND_TYPE) || number == 0;
+    case 'P':
+        return number < attribute->holder->code_length;
+    default:
+        return true;
+    }
+}
+
+static bool check_shape(Attribute *attribute, const char *shape) {
+    uint32_t count = 1;
+    if (shape[0] == '*') {
+        count = reader_u16(&attribute->body);
+        shape++;
+    }
+    for (; count > 0; count--) {
+        for (const char *letter = shape; *letter != '\0'; letter++) {
+            uint16_t number = reader_u16(&attribute->body);
+            if (attribute->body.failed) {
+                return reject_length(attribute);
+            }
+            if (!fits_letter(attribute, *letter, number)) {
+                return parser_reject(attribute->parser, "Invalid %s %u in %s attribute",
+                                     *letter == 'P' ? "pc" : "constant pool index", number,
+                                     attribute->name);
+            }
+        }
+    }
+    return true;
+}
+
+static ConstantTag tag_of_initial_value(const Symbol *descriptor) {
+    switch (type_widen(type_from_letter(descriptor->text[0]))) {
+    case TYPE_INT:
+        return CONSTANT_INTEGER;
+    case TYPE_LONG:
+        return CONSTANT_LONG;
+    case TYPE_FLOAT:
+        return CONSTANT_FLOAT;
+    case TYPE_DOUBLE:
+        return CONSTANT_DOUBLE;
+    default:
+        return symbol_is(descriptor, "Ljava/lang/String;") ? CONSTANT_STRING : CONSTANT_UNUSED;
+    }
+}
+
+static bool skip_body(Attribute *attribute) {
+    reader_take(&attribute->body, attribute->body.size);
+    return true;
+}
+
+static bool check_constant_value(Attribute *attribute) {
+    const MemberInfo *field = attribute->holder->member;
+    if ((field->access & ACC_STATIC) == 0) {
+        return skip_body(attribute);
+    }
+    ConstantTag tag = tag_of_initial_value(field->descriptor);
+    uint16_t index = reader_u16(&attribute->body);
+    return (tag != CONSTANT_UNUSED && class_file_has(attribute->parser->file, index, tag)) ||
+           parser_reject(attribute->parser, "Inconsistent constant value type");
+}
+
+static bool check_handlers(Attribute *attribute, uint32_t code_length) {
+    Parser *parser = attribute->parser;
+    Reader *body = &attribute->body;
+    for (uint16_t count = reader_u16(body); count > 0; count--) {
+        uint16_t start = reader_u16(body);
+        uint16_t end = reader_u16(body);
+        uint16_t target = reader_u16(body);
+        uint16_t caught = reader_u16(body);
+        if (start >= end || end > code_length) {
+            return parser_reject(parser, "Illegal exception table range");
+        }
+        if (target >= code_length) {
+            return parser_reject(parser, "Illegal exception table handler");
+        }
+        if (!fits_letter(attribute, 'c', caught)) {
+            return parser_reject(parser, "Catch type in exception table has bad constant type");
+        }
+    }
+    return true;
+}
+
+static bool check_code(Attribute *attribute) {
+    Parser *parser = attribute->parser;
+    Reader *body = &attribute->body;
+    const MemberInfo *method = attribute->holder->member;
+    reader_u16(body); /* max_stack */
+    int max_locals = reader_u16(body);
+    Holder code = {IN_CODE, method, reader_u32(body)};
+    if (code.code_length == 0 || code.code_length > MAX_CODE_LENGTH) {
+        return parser_reject(parser, "Invalid method Code length %u", code.code_length);
+    }
+    int receiver_slots = (method->access & ACC_STATIC) == 0;
+    if (descriptor_check_method(method->descriptor->text) + receiver_slots > max_locals) {
+        return parser_reject(parser, "Arguments can't fit into locals");
+    }
+    reader_take(body, code.code_length);
+    return check_handlers(attribute, code.code_length) && read_list(parser, body, &code);
+}
+
+/* Reflection reports a bad name in an entry, so only the length matters here. */
+static bool check_method_parameters(Attribute *attribute) {
+    reader_take(&attribute->body, (size_t)reader_u8(&attribute->body) * PARAMETER_BYTES);
+    return true;
+}
+
+static bool check_record(Attribute *attribute) {
+    Parser *parser = attribute->parser;
+    Holder component = {.place = IN_RECORD_COMPONENT};
+    for (uint16_t count = reader_u16(&attribute->body); count > 0; count--) {
+        Reader entry = attribute->body;
+        if (!check_shape(attribute, "UU")) {
+            return false;
+        }
+        const Symbol *name = parser->file->constants[reader_u16(&entry)].symbol;
+        const Symbol *descriptor = parser->file->constants[reader_u16(&entry)].symbol;
+        if (!parser_check_member(parser, false, name, descriptor) ||
+            !read_list(parser, &attribute->body, &component)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_loadable(const ClassFile *file, uint16_t index) {
+    ConstantTag tag = index < file->constant_count ? file->tags[index] : CONSTANT_UNUSED;
+    return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
+           (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
+}
+
+static bool check_bootstrap_methods(Attribute *attribute) {
+    Parser *parser = attribute->parser;
+    Reader *body = &attribute->body;
+    for (uint16_t count = reader_u16(body); count > 0; count--) {
+        uint16_t index = reader_u16(body);
+        if (!class_file_has(parser->file, index, CONSTANT_METHOD_HANDLE)) {
+            return parser_reject(parser, "bootstrap_method_index %u has bad constant type", index);
+        }
+        for (uint16_t arguments = reader_u16(body); arguments > 0; arguments--) {
+            index = reader_u16(body);
+            if (!is_loadable(parser->file, index)) {
+                return parser_reject(parser, "argument_index %u has bad constant type", index);
+            }
+        }
+    }
+    return true;
+}
+
+/* The commonest come first. */
+static const AttributeRule rules[] = {
+    {"Code", IN_METHOD, JAVA_1, false, NULL, check_code},
+    {"LineNumberTable", IN_CODE, JAVA_1, true, "*P_", NULL},
+    {"LocalVariableTable", IN_CODE, JAVA_1, true, "*P_UU_", NULL},
+    {"StackMapTable", IN_CODE, JAVA_6, false, NULL, skip_body},
+    {"Signature", IN_DECLARATION, JAVA_5, false, "U", NULL},
+    {"LocalVariableTypeTable", IN_CODE, JAVA_5, true, "*P_UU_", NULL},
+    {"Exceptions", IN_METHOD, JAVA_1, true, "*C", NULL},
+    {"ConstantValue", IN_FIELD, JAVA_1, false, NULL, check_constant_value},
+    {"RuntimeVisibleAnnotations", IN_DECLARATION, JAVA_5, false, NULL, skip_body},
+    {"SourceFile", IN_CLASS, JAVA_1, false, "U", NULL},
+    {"InnerClasses", IN_CLASS, JAVA_1, false, "*Ccu_", NULL},
+    {"NestHost", IN_CLASS, JAVA_11, false, "C", NULL},
+    {"NestMembers", IN_CLASS, JAVA_11, false, "*C", NULL},
+    {"EnclosingMethod", IN_CLASS, JAVA_5, false, "Cn", NULL},
+    {"BootstrapMethods", IN_CLASS, JAVA_7, false, NULL, check_bootstrap_methods},
+    {"MethodParameters", IN_METHOD, JAVA_1, false, NULL, check_method_parameters},
+    {"Deprecated", IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, true, "", NULL},
+    {"Synthetic", IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, true, "", NULL},
+    {"RuntimeVisibleParameterAnnotations", IN_METHOD, JAVA_5, false, NULL, skip_body},
+    {"RuntimeVisibleTypeAnnotations", IN_DECLARATION, JAVA_5, false, NULL, skip_body},
+    {"AnnotationDefault", IN_METHOD, JAVA_5, false, NULL, skip_body},
+    {"Record", IN_CLASS, JAVA_16, false, NULL, check_record},
+    {"PermittedSubclasses", IN_CLASS, JAVA_17, false, "*C", NULL},
+};
+_Static_assert(COUNT_OF(rules) <= 32, "a word has a bit for each rule");
+
+static const AttributeRule *find_rule(const Symbol *name) {
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].name[0] == name->text[0] && strcmp(rules[i].name, name->text) == 0) {
+            return &rules[i];
+        }
+    }
+    return NULL;
+}
+
+bool attribute_exists_in_version(const Symbol *name, uint16_t major_version) {
+    const AttributeRule *rule = major_version == NEWEST_MAJOR_VERSION ? NULL : find_rule(name);
+    return rule == NULL || major_version >= rule->first_version;
+}
+
+static bool check_attribute(Attribute *attribute, const AttributeRule *rule, uint32_t *seen) {
+    if (rule == NULL || (rule->places & attribute->holder->place) == 0 ||
+        attribute->parser->file->major_version < rule->first_version) {
+        return true;
+    }
+    uint32_t bit = 1U << (rule - rules);
+    if ((*seen & bit) != 0 && !rule->may_repeat) {
+        return parser_reject(attribute->parser, "Multiple '%s' attributes", rule->name);
+    }
+    *seen |= bit;
+    if (!(rule->shape != NULL ? check_shape(attribute, rule->shape) : rule->check(attribute))) {
+        return false;
+    }
+    const Reader *body = &attribute->body;
+    return (!body->failed && body->offset == body->size) || reject_length(attribute);
+}
+
+/* The caller sees whether the reader has run out. */
+static bool read_list(Parser *parser, Reader *reader, const Holder *holder) {
+    uint32_t seen = 0;
+    for (uint16_t count = reader_u16(reader); count > 0; count--) {
+        uint16_t name_index = reader_u16(reader);
+        Bytes body = reader_bytes(reader, reader_u32(reader));
+        if (reader->failed) {
+            break;
+        }
+        if (!class_file_has(parser->file, name_index, CONSTANT_UTF8)) {
+            return parser_reject(parser, "Invalid attribute name at %u", name_index);
+        }
+        const Symbol *name = parser->file->constants[name_index].symbol;
+        Attribute attribute = {parser, holder, name->text, reader_of(body)};
+        if (!parser->is_trusted && !check_attribute(&attribute, find_rule(name), &seen)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parser_read_attributes(Parser *parser, AttributePlace place, const MemberInfo *member,
+                            Bytes *list) {
+    size_t start = parser->reader.offset;
+    Holder holder = {place, member, 0};
+    if (!read_list(parser, &parser->reader, &holder)) {
+        return false;
+    }
+    *list = reader_bytes_since(&parser->reader, start);
+    return parser_is_intact(parser);
+}
+
+bool parser_read_bootstrap_methods(Parser *parser) {
+    ClassFile *file = parser->file;
+    Reader reader = reader_of(class_file_attribute(file, file->attributes, "BootstrapMethods"));
+    uint16_t count = reader_u16(&reader);
+    if (count < parser->bootstraps_needed) {
+        return parser_reject(parser, "Missing BootstrapMethods %s",
+                             reader.bytes == NULL ? "attribute" : "entry");
+    }
+    Bytes *entries = space_allocate(SPACE_CONSTANT, count * sizeof(Bytes));
+    for (uint16_t i = 0; i < count; i++) {
+        size_t start = reader.offset;
+        reader_u16(&reader); /* The method handle. */
+        reader_take(&reader, reader_u16(&reader) * sizeof(uint16_t));
+        entries[i] = reader_bytes_since(&reader, start);
+    }
+    file->bootstrap_methods = entries;
+    file->bootstrap_method_count = count;
+    return true;
+}

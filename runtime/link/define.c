@@ -1,0 +1,256 @@
+/* Deriving a class from its bytes (JVMS 5.3.5). Threads build classes side by side, and take turns
+ * only to publish them. */
+#include "base/options.h"
+#include "base/text.h"
+#include "invoke/exception.h"
+#include "link/linker.h"
+#include "openjdk/class_traits.h"
+#include "openjdk/known.h"
+#include "openjdk/modules_file.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+/* A class whose supertypes this thread is loading. */
+typedef struct Derivation {
+    const struct Derivation *outer;
+    const Loader *loader;
+    const Symbol *name;
+} Derivation;
+
+static _Thread_local const Derivation *innermost_derivation;
+
+/* Its holder may stop at a safepoint, so it is waited for in native state. It is held until the
+ * code that assumed a changed hierarchy fact is gone, lest a sibling class slip past. */
+static pthread_mutex_t publication = PTHREAD_MUTEX_INITIALIZER;
+
+static const ClassFile *parse(Thread *self, const ClassDefinition *definition) {
+    static const char *const error_classes[] = {
+        [CLASS_FILE_MALFORMED] = JAVA_LANG "ClassFormatError",
+        [CLASS_FILE_UNSUPPORTED_VERSION] = JAVA_LANG "UnsupportedClassVersionError",
+        [CLASS_FILE_IS_MODULE] = JAVA_LANG "NoClassDefFoundError",
+    };
+    Bytes bytes = definition->bytes;
+    bool is_mapped = modules_file_contains(bytes.data);
+    if (!is_mapped) {
+        bytes.data = space_copy(SPACE_CONSTANT, bytes.data, bytes.size);
+    }
+    ClassFileInput input = {
+        .bytes = bytes,
+        .name = definition->name != NULL ? definition->name->text : NULL,
+        .is_trusted = is_mapped || definition->honours_vm_annotations,
+        .allows_preview = options.enable_preview,
+    };
+    ClassFileError error;
+    const ClassFile *file = class_file_parse(&input, &error);
+    if (file == NULL) {
+        throw_new(self, error_classes[error.fault], "%s", error.message);
+    }
+    return file;
+}
+
+static bool check_name(Thread *self, const ClassDefinition *definition, const ClassFile *file,
+                       const Symbol *name) {
+    if (!definition->hidden && name != file->name) {
+        throw_new(self, JAVA_LANG "NoClassDefFoundError", "%s (wrong name: %s)", name->text,
+                  file->name->text);
+        return false;
+    }
+    const Symbol *package = package_name_of_class(name);
+    if (!loader_may_have_package(definition->loader, package)) {
+        SCOPED_ARENA(arena);
+        throw_new(self, JAVA_LANG "SecurityException", "Prohibited package name: %s",
+                  text_replace(&arena, package->text, '/', '.'));
+        return false;
+    }
+    if (file->super_name == NULL && definition->hidden) {
+        throw_new(self, JAVA_LANG "ClassFormatError", "Hidden class %s has no superclass",
+                  name->text);
+        return false;
+    }
+    return true;
+}
+
+/* Fills in the interfaces, and then the superclass. */
+static bool load_each_supertype(Thread *self, Loader *loader, const ClassFile *file,
+                                Class **supertypes) {
+    size_t count = file->interface_count + (file->super_name != NULL ? 1U : 0U);
+    for (size_t i = 0; i < count; i++) {
+        const Symbol *name =
+            i < file->interface_count ? file->interface_names[i] : file->super_name;
+        supertypes[i] = link_load_class(self, loader, name);
+        if (supertypes[i] == NULL) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool load_supertypes(Thread *self, Loader *loader, const Symbol *name, const ClassFile *file,
+                            Class **supertypes) {
+    Derivation derivation = {innermost_derivation, loader, name};
+    for (const Derivation *outer = derivation.outer; outer != NULL; outer = outer->outer) {
+        if (outer->loader == loader && outer->name == name) {
+            throw_new(self, JAVA_LANG "ClassCircularityError", "%s", name->text);
+            return false;
+        }
+    }
+    innermost_derivation = &derivation;
+    bool loaded = load_each_supertype(self, loader, file, supertypes);
+    innermost_derivation = derivation.outer;
+    return loaded;
+}
+
+static const Symbol *hidden_name(const Symbol *name, const ClassFile *file) {
+    SCOPED_ARENA(arena);
+    return symbol_of(text_format(&arena, "%s+0x%016" PRIxPTR, name->text, (uintptr_t)file));
+}
+
+Class *class_allocate(uint32_t vtable_length) {
+    Class *class = space_allocate(SPACE_MUTABLE, sizeof(Class) + vtable_length * sizeof(Address));
+    class->type = TYPE_REFERENCE;
+    imt_clear(class);
+    return class;
+}
+
+static Class *outline_class(const ClassDefinition *definition, const ClassFile *file,
+                            const Symbol *name, Class **supertypes) {
+    Class *super = supertypes[file->interface_count];
+    Class *class = class_allocate(vtable_measure(file, super));
+    class->name = name;
+    class->file = file;
+    class->access = file->access;
+    class->loader = definition->loader;
+    class->package = package_for_class(class->loader, name);
+    class->source = definition->source != NULL ? symbol_of(definition->source) : NULL;
+    class->super = super;
+    class->interfaces = supertypes;
+    class->interface_count = file->interface_count;
+    if (definition->hidden) {
+        class->flags |= CLASS_HIDDEN;
+        class->nest_host = definition->nest_host != NULL ? definition->nest_host : class;
+    }
+    if (class_file_attribute(file, file->attributes, "PermittedSubclasses").data != NULL) {
+        class->flags |= CLASS_SEALED;
+    }
+    return class;
+}
+
+static bool link_members(Thread *self, Class *class, bool honours_vm_annotations) {
+    const Class *super = class->super;
+    uint8_t depth = super == NULL ? 0 : MIN(super->depth + 1, DISPLAY_SIZE);
+    class->depth = class_is_interface(class) ? DISPLAY_SIZE : depth;
+    hierarchy_inherit(class, class->interfaces, class->interface_count + (super != NULL ? 1U : 0U));
+    class->resolved = space_allocate(SPACE_MUTABLE, class->file->constant_count * sizeof(Address));
+    fields_create(class);
+    methods_create(class);
+    traits_apply(class, honours_vm_annotations || loader_is_privileged(class->loader));
+    fields_lay_out(class);
+    return vtable_build(self, class);
+}
+
+static Class *derive(Thread *self, const ClassDefinition *definition) {
+    const ClassFile *file = parse(self, definition);
+    if (file == NULL) {
+        return NULL;
+    }
+    const Symbol *name = definition->name != NULL ? definition->name : file->name;
+    if (!check_name(self, definition, file, name)) {
+        return NULL;
+    }
+    name = definition->hidden ? hidden_name(name, file) : name;
+    Class **supertypes =
+        space_allocate(SPACE_CONSTANT, (file->interface_count + 1U) * sizeof(Class *));
+    if (!load_supertypes(self, definition->loader, name, file, supertypes)) {
+        return NULL;
+    }
+    Class *class = outline_class(definition, file, name, supertypes);
+    if (traits_is_accessor(class)) {
+        class->flags |= CLASS_SKIPS_ACCESS_CHECKS;
+    }
+    bool is_linked = check_supertypes(self, class) &&
+                     link_members(self, class, definition->honours_vm_annotations);
+    return is_linked ? class : NULL;
+}
+
+/* Returns what the loader has by that name afterwards, or NULL if a constraint stands against it.
+ */
+static Class *publish_in_turn(Thread *self, Class *class, const ClassDefinition *definition) {
+    Class *earlier = definition->hidden ? NULL : loader_find_class(class->loader, class->name);
+    if (earlier != NULL) {
+        return earlier;
+    }
+    mirror_create(class);
+    if (definition->protection_domain != NULL || definition->class_data != NULL) {
+        KNOWN_SET(class->mirror, Class_vm_protection_domain,
+                  handle_get(definition->protection_domain));
+        KNOWN_SET(class->mirror, Class_classData, handle_get(definition->class_data));
+    }
+    registry_add(class, CLASS_LINKED);
+    hierarchy_note_class(self, class);
+    if (definition->hidden) {
+        return class;
+    }
+    if (class->loader == loader_boot()) {
+        known_note_class(class);
+    }
+    if (class->package->first_class == NULL) {
+        STORE_RELEASE(&class->package->first_class, class);
+    }
+    return loader_record_class(class->loader, class);
+}
+
+static Class *publish(Thread *self, Class *class, const ClassDefinition *definition) {
+    if (pthread_mutex_trylock(&publication) != 0) {
+        thread_enter_native(self);
+        pthread_mutex_lock(&publication);
+        thread_leave_native(self);
+    }
+    Class *published = publish_in_turn(self, class, definition);
+    pthread_mutex_unlock(&publication);
+    return published;
+}
+
+static void throw_duplicate(Thread *self, const Loader *loader, const Class *earlier) {
+    SCOPED_ARENA(arena);
+    throw_new(self, JAVA_LANG "LinkageError",
+              "loader %s attempted duplicate %s definition for %s. (%s)",
+              loader_display_name(&arena, loader), class_kind(earlier),
+              class_java_name(&arena, earlier), class_describe_origin(&arena, earlier));
+}
+
+static Class *define(Thread *self, const ClassDefinition *definition, bool may_lose_race) {
+    Class *class = derive(self, definition);
+    if (class == NULL) {
+        return NULL;
+    }
+    Class *published = publish(self, class, definition);
+    if (published == NULL) {
+        throw_constrained_load(self, class->loader, class);
+        return NULL;
+    }
+    if (published != class) {
+        if (may_lose_race) {
+            return published;
+        }
+        throw_duplicate(self, class->loader, published);
+        return NULL;
+    }
+    if (class->loader != loader_boot() && !definition->hidden) {
+        HANDLE_SCOPE(self);
+        known_call(self, KNOWN_ClassLoader_addClass, class->loader->object,
+                   handle_new(self, class->mirror));
+    }
+    return thread_has_exception(self) ? NULL : class;
+}
+
+Class *define_class_once(Thread *self, const ClassDefinition *definition) {
+    return define(self, definition, true);
+}
+
+Class *link_define_class(Thread *self, const ClassDefinition *definition) {
+    /* The VM defines the JDK's classes for the built-in loaders without taking their locks. */
+    bool may_lose_race =
+        loader_is_builtin(definition->loader) && modules_file_contains(definition->bytes.data);
+    return define(self, definition, may_lose_race);
+}

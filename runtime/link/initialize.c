@@ -1,0 +1,187 @@
+/* Initializing classes (JVMS 5.5). One lock and one condition serve all classes, as waits are rare
+ * and an uncontended broadcast costs nothing. */
+#include "base/lock.h"
+#include "base/text.h"
+#include "heap/heap.h"
+#include "invoke/exception.h"
+#include "invoke/invoke.h"
+#include "link/java_string.h"
+#include "link/linker.h"
+#include "openjdk/known.h"
+
+/* A class that this thread is initializing. */
+typedef struct Initialization {
+    const struct Initialization *outer;
+    const Class *class;
+} Initialization;
+
+/* The cause of the errors that later uses of an erroneous class get. */
+typedef struct Failure {
+    const struct Failure *next;
+    const Class *class;
+    Handle cause;
+} Failure;
+
+static _Thread_local const Initialization *innermost_initialization;
+static Lock status_lock = LOCK_INITIALIZER;
+static pthread_cond_t status_changed = PTHREAD_COND_INITIALIZER;
+PERSISTENT static const Failure *failures;
+
+static bool is_initializing_here(const Class *class) {
+    const Initialization *next = innermost_initialization;
+    while (next != NULL && next->class != class) {
+        next = next->outer;
+    }
+    return next != NULL;
+}
+
+static void await_other_thread(Thread *self, const Class *class) {
+    thread_enter_native(self);
+    pthread_mutex_lock(&status_lock);
+    while (LOAD_ACQUIRE(class->status) == CLASS_INITIALIZING) {
+        pthread_cond_wait(&status_changed, &status_lock);
+    }
+    pthread_mutex_unlock(&status_lock);
+    thread_leave_native(self);
+}
+
+static void conclude(Class *class, ClassStatus status) {
+    WITH_LOCK(&status_lock);
+    STORE_RELEASE(class->status, status);
+    pthread_cond_broadcast(&status_changed);
+}
+
+static const char *describe_failure(const Thread *self, Arena *arena, const Object *thrown) {
+    const Object *message = KNOWN_GET(thrown, Throwable_detailMessage);
+    const Object *thread = self->java_thread;
+    const Object *thread_name = thread != NULL ? KNOWN_GET(thread, Thread_name) : NULL;
+    return text_format(arena, "Exception %s%s%s [in thread \"%s\"]",
+                       class_java_name(arena, object_class(thrown)), message != NULL ? ": " : "",
+                       message != NULL ? string_to_utf(arena, message) : "",
+                       thread_name != NULL ? string_to_utf(arena, thread_name) : "");
+}
+
+/* An error with the text and stack trace of what was thrown. NULL, perhaps with an exception
+ * pending, if it cannot be made. */
+static Handle summarize_failure(Thread *self, Handle thrown) {
+    SCOPED_ARENA(arena);
+    throw_new(self, JAVA_LANG "ExceptionInInitializerError", "%s",
+              describe_failure(self, &arena, handle_get(thrown)));
+    if (!exception_is(self, JAVA_LANG "ExceptionInInitializerError")) {
+        return NULL;
+    }
+    Handle summary = handle_new(self, thread_take_exception(self));
+    Object *trace = known_call(self, KNOWN_Throwable_getStackTrace, thrown).l;
+    if (!thread_has_exception(self)) {
+        known_call(self, KNOWN_Throwable_setStackTrace, summary, handle_new(self, trace));
+    }
+    return summary;
+}
+
+static void record_failure(Thread *self, const Class *class, Handle thrown) {
+    Handle summary = summarize_failure(self, thrown);
+    thread_take_exception(self);
+    if (summary != NULL) {
+        WITH_LOCK(&status_lock);
+        Failure failure = {failures, class, heap_new_cell(handle_get(summary))};
+        STORE_RELEASE(&failures, space_copy(SPACE_CONSTANT, &failure, sizeof failure));
+    }
+}
+
+static void throw_in_initializer_error(Thread *self, Handle thrown) {
+    Object *error = known_new_instance(self, KNOWN_ExceptionInInitializerError);
+    if (error == NULL) {
+        return;
+    }
+    Handle kept = handle_new(self, error);
+    known_call(self, KNOWN_ExceptionInInitializerError_new, kept, thrown);
+    if (!thread_has_exception(self)) {
+        self->exception = handle_get(kept);
+    }
+}
+
+static void fail(Thread *self, Class *class) {
+    HANDLE_SCOPE(self);
+    bool is_error = exception_is(self, JAVA_LANG "Error");
+    Handle thrown = handle_new(self, thread_take_exception(self));
+    record_failure(self, class, thrown);
+    conclude(class, CLASS_ERRONEOUS);
+    if (is_error) {
+        self->exception = handle_get(thrown);
+    } else {
+        throw_in_initializer_error(self, thrown);
+    }
+}
+
+static void throw_erroneous(Thread *self, const Class *class) {
+    const Failure *failure = LOAD_ACQUIRE(&failures);
+    while (failure != NULL && failure->class != class) {
+        failure = failure->next;
+    }
+    SCOPED_ARENA(arena);
+    const char *message =
+        text_format(&arena, "Could not initialize class %s", class_java_name(&arena, class));
+    if (failure == NULL) {
+        throw_new(self, JAVA_LANG "NoClassDefFoundError", "%s", message);
+    } else {
+        self->exception = handle_get(failure->cause);
+        throw_with_cause(self, JAVA_LANG "NoClassDefFoundError", "%s", message);
+    }
+}
+
+static bool initialize_interfaces(Thread *self, const Class *class) {
+    for (uint16_t i = 0; class_has(class, CLASS_HAS_DEFAULT_METHODS) && i < class->interface_count;
+         i++) {
+        Class *interface = class->interfaces[i];
+        if (!initialize_interfaces(self, interface) ||
+            (class_has(interface, CLASS_DECLARES_DEFAULT_METHODS) &&
+             !link_initialize(self, interface))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_initializers(Thread *self, const Class *class) {
+    if (class->super != NULL && !class_is_interface(class) &&
+        !(link_initialize(self, class->super) && initialize_interfaces(self, class))) {
+        return false;
+    }
+    if (class->initializer != NULL) {
+        invoke_method(self, class->initializer, &NO_VALUE);
+    }
+    return !thread_has_exception(self);
+}
+
+static bool initialize_claimed(Thread *self, Class *class) {
+    registry_note_use(class);
+    Initialization initialization = {innermost_initialization, class};
+    innermost_initialization = &initialization;
+    bool succeeded = run_initializers(self, class);
+    if (succeeded) {
+        conclude(class, CLASS_INITIALIZED);
+    } else {
+        fail(self, class);
+    }
+    innermost_initialization = initialization.outer;
+    return succeeded;
+}
+
+bool link_initialize_slow(Thread *self, Class *class) {
+    if (is_initializing_here(class) && LOAD_ACQUIRE(class->status) == CLASS_INITIALIZING) {
+        return true;
+    }
+    ClassStatus status = CLASS_LINKED;
+    if (__atomic_compare_exchange_n(class->status, &status, CLASS_INITIALIZING, false,
+                                    __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+        return initialize_claimed(self, class);
+    }
+    if (status == CLASS_INITIALIZING) {
+        await_other_thread(self, class);
+    }
+    if (class_is_initialized(class)) {
+        return true;
+    }
+    throw_erroneous(self, class);
+    return false;
+}

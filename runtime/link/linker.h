@@ -1,0 +1,81 @@
+/* runtime/link/linker.h: what the parts of the linker share, and no other subsystem needs. */
+#pragma once
+
+#include "link/loader.h"
+#include "thread/thread.h"
+
+/* Making a class, in the order of the steps. */
+Class *class_allocate(uint32_t vtable_length);
+/* Fills in the display and the secondary supertypes, given its depth and direct supertypes. */
+void hierarchy_inherit(Class *class, Class *const *supertypes, size_t count);
+void fields_create(Class *class);
+void methods_create(Class *class);
+/* Gives offsets to the fields; those of statics are relative until mirror_create. */
+void fields_lay_out(Class *class);
+/* The longest vtable that a class could need. */
+uint32_t vtable_measure(const ClassFile *file, const Class *super);
+bool vtable_build(Thread *self, Class *class);
+/* Makes the mirror and the statics. Until mirror_start it leaves them for that function. */
+void mirror_create(Class *class);
+void mirror_start(Class *object_array_class, Class *long_array_class);
+void registry_add(Class *class, ClassStatus status);
+/* Brings the hierarchy facts up to date with a class that is about to be published. */
+void hierarchy_note_class(Thread *self, Class *class);
+
+/* As link_define_class, but a class that another thread has defined meanwhile is no error. */
+Class *define_class_once(Thread *self, const ClassDefinition *definition);
+bool check_supertypes(Thread *self, Class *class);
+void primitive_classes_create(void);
+
+/* Counts an image's class as used by this launch. */
+void registry_note_use(const Class *class);
+void registry_seal(void);
+
+/* Calls the function for each proper or improper supertype. */
+void hierarchy_visit_supertypes(const Class *class, void (*visit)(Class *super, void *context),
+                                void *context);
+
+/* The maximally specific superinterface methods (JVMS 5.4.3.3). */
+typedef struct {
+    Method *any;
+    Method *default_method;
+    Method *rival; /* A second default method. */
+} InterfaceMethods;
+InterfaceMethods class_find_interface_methods(const Class *class, const Symbol *name,
+                                              const Symbol *descriptor);
+void imt_create_empty_chain(void);
+void imt_clear(Class *class);
+void imt_fill(Class *class);
+
+/* Why the accessor's module may not use the public class, or NULL if it may. */
+const char *access_explain_module_denial(Thread *self, Arena *arena, const Class *accessor,
+                                         const Class *target);
+
+const char *class_kind(const Class *class); /* "class", "abstract class" or "interface". */
+/* "A is in module m of loader 'app'". */
+const char *class_describe_origin(Arena *arena, const Class *class);
+/* As method_java_name; a NULL class is left out. */
+const char *signature_java_name(Arena *arena, const Class *class, const Symbol *name,
+                                const Symbol *descriptor);
+/* Throws the LinkageError for two classes whose loaders differ on a name in a member's type. */
+void throw_constraint_violation(Thread *self, const Class *user, const Class *owner,
+                                const Symbol *member, const Symbol *type);
+
+/* Throws the LinkageError for a class that loader_record_class refused. */
+void throw_constrained_load(Thread *self, const Loader *loader, const Class *class);
+
+static inline const Address *class_secondary_supers(const Class *class) {
+    return address_to_pointer(class->secondary_supers);
+}
+
+static inline const Class *class_element(const Class *class) {
+    while (class->component != NULL) {
+        class = class->component;
+    }
+    return class;
+}
+
+/* Whether it takes part in overriding. */
+static inline bool method_is_virtual(const Method *method) {
+    return (method->access & (ACC_STATIC | ACC_PRIVATE)) == 0 && method->name->text[0] != '<';
+}

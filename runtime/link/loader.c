@@ -1,0 +1,205 @@
+/* Loader records, their class tables, and the constraints between them. */
+#include "link/loader.h"
+
+#include "base/lock.h"
+#include "base/text.h"
+#include "heap/heap.h"
+#include "link/java_string.h"
+#include "link/linker.h"
+#include "openjdk/class_traits.h"
+#include "openjdk/known.h"
+
+/* The loaders that must agree on a name form a tree, whose root has the class once it is known. */
+typedef struct Constraint {
+    const Symbol *name;
+    const Loader *loader;
+    struct Constraint *parent;
+    Class *class;
+} Constraint;
+
+PERSISTENT static Loader *boot_loader;
+PERSISTENT static Loader *platform_loader;
+PERSISTENT static Loader *application_loader;
+PERSISTENT static Table constraints;
+static Lock loaders_lock = LOCK_INITIALIZER;
+
+static Loader *new_loader(Handle object, Loader *resolver) {
+    Loader *loader = space_allocate(SPACE_MUTABLE, sizeof *loader);
+    loader->object = object;
+    loader->resolver = resolver != NULL ? resolver : loader;
+    loader->unnamed_module.loader = loader;
+    return loader;
+}
+
+void loader_create_boot(void) {
+    boot_loader = new_loader(NULL, NULL);
+}
+
+Loader *loader_boot(void) {
+    return boot_loader;
+}
+
+Loader *loader_platform(void) {
+    return platform_loader;
+}
+
+Loader *loader_of(Object *class_loader) {
+    if (class_loader == NULL) {
+        return boot_loader;
+    }
+    Address *record = &KNOWN_FIELD(Address, class_loader, ClassLoader_vm_loader);
+    if (LOAD_ACQUIRE(record) == 0) {
+        Loader *resolver = traits_is_accessor_loader(object_class(class_loader))
+                               ? loader_of(KNOWN_GET(class_loader, ClassLoader_parent))
+                               : NULL;
+        WITH_LOCK(&loaders_lock);
+        if (*record == 0) {
+            STORE_RELEASE(record, address_of(new_loader(heap_new_cell(class_loader), resolver)));
+        }
+    }
+    return address_to_pointer(*record);
+}
+
+Object *loader_object(const Loader *loader) {
+    return handle_get(loader->object);
+}
+
+void loader_name_builtins(Loader *platform, Loader *application) {
+    platform_loader = platform;
+    application_loader = application;
+}
+
+bool loader_is_privileged(const Loader *loader) {
+    return loader == boot_loader || loader == platform_loader;
+}
+
+static bool is_under_java(const char *name) {
+    return text_after(name, "java/") != NULL;
+}
+
+bool loader_may_have_package(const Loader *loader, const Symbol *package_name) {
+    return loader_is_privileged(loader) || platform_loader == NULL ||
+           !(is_under_java(package_name->text) || symbol_is(package_name, "java"));
+}
+
+bool loader_is_builtin(const Loader *loader) {
+    return loader_is_privileged(loader) || loader == application_loader;
+}
+
+const char *loader_display_name(Arena *arena, const Loader *loader) {
+    if (loader == boot_loader) {
+        return "'bootstrap'";
+    }
+    const Object *object = loader_object(loader);
+    const Object *name = KNOWN_GET(object, ClassLoader_nameAndId);
+    return name != NULL ? string_to_utf(arena, name) : class_java_name(arena, object_class(object));
+}
+
+static bool is_visible_class_named(const void *item, const void *name) {
+    const Class *class = item;
+    return class->name == name &&
+           !(modules_were_forgotten() && module_is_forgotten(class->package->module));
+}
+
+Class *loader_find_class(const Loader *loader, const Symbol *name) {
+    return table_find(&loader->classes, name->hash, is_visible_class_named, name);
+}
+
+static bool is_same_constraint(const void *item, const void *key) {
+    const Constraint *first = item;
+    const Constraint *second = key;
+    return first->name == second->name && first->loader == second->loader;
+}
+
+static uint32_t hash_constraint(const Constraint *constraint) {
+    return constraint->name->hash ^ table_hash_address(constraint->loader);
+}
+
+static Constraint *find_root(const Constraint *key) {
+    Constraint *found = table_find(&constraints, hash_constraint(key), is_same_constraint, key);
+    while (found != NULL && found->parent != NULL) {
+        found = found->parent;
+    }
+    return found;
+}
+
+static Constraint *root_for(const Loader *loader, const Symbol *name) {
+    Constraint key = {.name = name, .loader = loader};
+    Constraint *root = find_root(&key);
+    if (root == NULL) {
+        key.class = loader_find_class(loader, name);
+        root = space_copy(SPACE_MUTABLE, &key, sizeof key);
+        table_add(&constraints, hash_constraint(root), root);
+    }
+    return root;
+}
+
+Class *loader_record_class(Loader *loader, Class *class) {
+    WITH_LOCK(&loaders_lock);
+    Class *earlier = loader_find_class(loader, class->name);
+    if (earlier != NULL) {
+        return earlier;
+    }
+    Constraint *root = find_root(&(Constraint){.name = class->name, .loader = loader});
+    if (root != NULL) {
+        if (root->class != NULL && root->class != class) {
+            return NULL;
+        }
+        root->class = class;
+    }
+    table_add(&loader->classes, class->name->hash, class);
+    return class;
+}
+
+static bool constrain_name(const Loader *first, const Loader *second, const Symbol *name) {
+    const Class *loaded = loader_find_class(first, name);
+    if (loaded != NULL && loaded == loader_find_class(second, name)) {
+        return true;
+    }
+    WITH_LOCK(&loaders_lock);
+    Constraint *joining = root_for(first, name);
+    Constraint *root = root_for(second, name);
+    if (joining->class != NULL && root->class != NULL) {
+        return joining->class == root->class;
+    }
+    if (joining != root) {
+        root->class = root->class != NULL ? root->class : joining->class;
+        joining->parent = root;
+    }
+    return true;
+}
+
+const Symbol *loader_constrain(Loader *first, Loader *second, const Symbol *descriptor) {
+    if (first == second) {
+        return NULL;
+    }
+    first = first->resolver;
+    second = second->resolver;
+    /* The built-in loaders delegate in a way that leaves one class for each name. */
+    if (first == second || (loader_is_builtin(first) && loader_is_builtin(second))) {
+        return NULL;
+    }
+    for (const char *next = strchr(descriptor->text, 'L'); next != NULL; next = strchr(next, 'L')) {
+        const char *start = next + 1;
+        next = strchr(start, ';');
+        if (!is_under_java(start)) {
+            const Symbol *name = symbol_intern(start, (size_t)(next - start));
+            if (!constrain_name(first, second, name)) {
+                return name;
+            }
+        }
+    }
+    return NULL;
+}
+
+void loader_seal_tables(void) {
+    Loader *builtins[] = {boot_loader, platform_loader, application_loader};
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        if (builtins[i] != NULL) {
+            table_seal(&builtins[i]->classes);
+            table_seal(&builtins[i]->packages);
+            table_seal(&builtins[i]->modules);
+        }
+    }
+    table_seal(&constraints);
+}

@@ -1,0 +1,108 @@
+/* The list of all classes, their statuses, and which of them this launch has used. */
+#include "base/lock.h"
+#include "base/options.h"
+#include "link/linker.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define CHUNK_CLASSES 4096
+#define MAX_IMAGE_CLASSES (1 << 17)
+#define WORD_BITS 64
+
+typedef struct Chunk {
+    ClassStatus statuses[CHUNK_CLASSES];
+    Address classes[CHUNK_CLASSES];
+    struct Chunk *next;
+} Chunk;
+
+PERSISTENT static Chunk *first_chunk;
+PERSISTENT static Chunk *last_chunk;
+PERSISTENT static uint32_t class_count;
+PERSISTENT static uint32_t image_class_count;
+static Lock registry_lock = LOCK_INITIALIZER;
+static uint64_t used_image_classes[MAX_IMAGE_CLASSES / WORD_BITS];
+
+static void print_load(const Class *class, const char *source) {
+    static int64_t first_load;
+    int64_t now = monotonic_nanoseconds();
+    __atomic_compare_exchange_n(&first_load, &(int64_t){0}, now, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+    SCOPED_ARENA(arena);
+    dprintf(STDOUT_FILENO, "[%.3fs][info][class,load] %s source: %s\n",
+            (double)MAX(now - first_load, 0) / 1e9, class_java_name(&arena, class), source);
+}
+
+static void append(Class *class, ClassStatus status) {
+    WITH_LOCK(&registry_lock);
+    uint32_t index = class_count % CHUNK_CLASSES;
+    if (index == 0) {
+        Chunk *chunk = space_allocate(SPACE_MUTABLE, sizeof *chunk);
+        *(last_chunk == NULL ? &first_chunk : &last_chunk->next) = chunk;
+        last_chunk = chunk;
+    }
+    class->number = class_count;
+    class->status = &last_chunk->statuses[index];
+    *class->status = status;
+    last_chunk->classes[index] = address_of(class);
+    STORE_RELEASE(&class_count, class_count + 1);
+}
+
+void registry_add(Class *class, ClassStatus status) {
+    append(class, status);
+    if (options.verbose_class && class->file != NULL) {
+        print_load(class, class->source != NULL ? class->source->text : "__JVM_DefineClass__");
+    }
+}
+
+static bool was_used(uint32_t number) {
+    uint64_t word = __atomic_load_n(&used_image_classes[number / WORD_BITS], __ATOMIC_RELAXED);
+    return (word >> number % WORD_BITS & 1) != 0;
+}
+
+void registry_note_use(const Class *class) {
+    if (class->number >= image_class_count || was_used(class->number)) {
+        return;
+    }
+    __atomic_fetch_or(&used_image_classes[class->number / WORD_BITS],
+                      UINT64_C(1) << class->number % WORD_BITS, __ATOMIC_RELAXED);
+    if (options.verbose_class && class->file != NULL) {
+        print_load(class, "shared objects file");
+    }
+}
+
+void registry_seal(void) {
+    ASSERT(class_count <= MAX_IMAGE_CLASSES);
+    image_class_count = class_count;
+}
+
+/* Takes the numbers in order, from 0. */
+static const Address *next_entry(const Chunk **chunk, uint32_t number) {
+    if (number % CHUNK_CLASSES == 0) {
+        *chunk = *chunk == NULL ? first_chunk : (*chunk)->next;
+    }
+    return &(*chunk)->classes[number % CHUNK_CLASSES];
+}
+
+void link_visit_classes(void (*visit)(Class *class, void *context), void *context) {
+    const Chunk *chunk = NULL;
+    for (uint32_t number = 0; number < LOAD_ACQUIRE(&class_count); number++) {
+        visit(address_to_pointer(*next_entry(&chunk, number)), context);
+    }
+}
+
+void link_visit_used_classes(void (*visit)(Class *class, bool from_image, void *context),
+                             void *context) {
+    const Chunk *chunk = NULL;
+    uint32_t count = LOAD_ACQUIRE(&class_count);
+    for (uint32_t number = 0; number < count; number++) {
+        const Address *entry = next_entry(&chunk, number);
+        bool from_image = number < image_class_count;
+        if (!from_image || was_used(number)) {
+            Class *class = address_to_pointer(*entry);
+            if (class->file != NULL) {
+                visit(class, from_image, context);
+            }
+        }
+    }
+}

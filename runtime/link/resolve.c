@@ -1,0 +1,168 @@
+/* Resolving the symbolic references of a constant pool (JVMS 5.4.3).
+ * Only a class's failure needs remembering: that of a member follows from it each time. */
+#include "base/lock.h"
+#include "heap/heap.h"
+#include "invoke/exception.h"
+#include "link/java_string.h"
+#include "link/linker.h"
+#include "link/string_text.h"
+#include "openjdk/known.h"
+
+typedef struct {
+    const Address *slot;
+    Handle error;
+} Failure;
+
+/* Not saved: what the image builder lacked, a launch may have. */
+static Table failures;
+static Lock failures_lock = LOCK_INITIALIZER;
+
+static bool is_failure_of(const void *item, const void *slot) {
+    return ((const Failure *)item)->slot == slot;
+}
+
+static const Failure *find_failure(const Address *slot) {
+    return table_find(&failures, table_hash_address(slot), is_failure_of, slot);
+}
+
+static void remember_failure(const Address *slot, Object *error) {
+    WITH_LOCK(&failures_lock);
+    if (find_failure(slot) == NULL) {
+        Failure failure = {slot, heap_new_cell(error)};
+        table_add(&failures, table_hash_address(slot),
+                  space_copy(SPACE_CONSTANT, &failure, sizeof failure));
+    }
+}
+
+/* Throws a likeness of the error, with a stack trace of its own. */
+static void repeat_failure(Thread *self, const Failure *failure) {
+    SCOPED_ARENA(arena);
+    const Object *error = handle_get(failure->error);
+    Class *class = object_class(error);
+    const Object *detail = KNOWN_GET(error, Throwable_detailMessage);
+    const char *message = detail != NULL ? string_to_utf(&arena, detail) : NULL;
+    Object *cause = KNOWN_GET(error, Throwable_cause);
+    if (cause == NULL || cause == error || message == NULL || class->loader != loader_boot()) {
+        throw_instance_of(self, class, message);
+    } else {
+        self->exception = cause;
+        throw_with_cause(self, class->name->text, "%s", message);
+    }
+}
+
+static void *remember(Class *referrer, uint16_t index, void *target) {
+    STORE_RELEASE(&referrer->resolved[index], address_of(target));
+    return target;
+}
+
+static void *recall(const Class *referrer, uint16_t index) {
+    return address_to_pointer(LOAD_ACQUIRE(&referrer->resolved[index]));
+}
+
+Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index) {
+    Class *class = recall(referrer, index);
+    if (class != NULL) {
+        return class;
+    }
+    const Symbol *name = referrer->file->constants[index].symbol;
+    /* No loader knows a hidden class or a reflection accessor by this name. */
+    if (name == referrer->file->name) {
+        return referrer;
+    }
+    const Failure *failure = find_failure(&referrer->resolved[index]);
+    if (failure != NULL) {
+        repeat_failure(self, failure);
+        return NULL;
+    }
+    class = link_load_class(self, referrer->loader, name);
+    if (class != NULL && link_check_class_access(self, referrer, class)) {
+        return remember(referrer, index, class);
+    }
+    if (exception_is(self, JAVA_LANG "LinkageError")) {
+        remember_failure(&referrer->resolved[index], self->exception);
+    }
+    return NULL;
+}
+
+static Class *resolve_holder(Thread *self, Class *referrer, uint16_t index) {
+    return link_resolve_class(self, referrer, referrer->file->constants[index].first);
+}
+
+static bool check_constraints(Thread *self, const Class *referrer, const Class *owner,
+                              MemberReference reference) {
+    const Symbol *disputed =
+        loader_constrain(referrer->loader, owner->loader, reference.descriptor);
+    if (disputed != NULL) {
+        throw_constraint_violation(self, referrer, owner, reference.name, disputed);
+    }
+    return disputed == NULL;
+}
+
+Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index) {
+    Field *field = recall(referrer, index);
+    if (field != NULL) {
+        return field;
+    }
+    Class *class = resolve_holder(self, referrer, index);
+    if (class == NULL) {
+        return NULL;
+    }
+    MemberReference reference = class_file_member_reference(referrer->file, index);
+    field = class_find_field(class, reference.name, reference.descriptor);
+    if (field == NULL) {
+        throw_new(self, JAVA_LANG "NoSuchFieldError", "%s", reference.name->text);
+        return NULL;
+    }
+    bool is_usable = link_check_member_access(self, referrer, class, field->owner, field->name,
+                                              field->descriptor, field->access) &&
+                     check_constraints(self, referrer, field->owner, reference);
+    return is_usable ? remember(referrer, index, field) : NULL;
+}
+
+static Method *find_method(Thread *self, const Class *class, MemberReference reference,
+                           bool expects_interface) {
+    SCOPED_ARENA(arena);
+    if (class_is_interface(class) != expects_interface) {
+        throw_new(self, JAVA_LANG "IncompatibleClassChangeError",
+                  "Found %s %s, but %s was expected", expects_interface ? "class" : "interface",
+                  class_java_name(&arena, class), expects_interface ? "interface" : "class");
+        return NULL;
+    }
+    /* Constructors are not inherited. */
+    Method *method = reference.name->text[0] == '<'
+                         ? class_find_declared_method(class, reference.name, reference.descriptor)
+                         : class_find_method(class, reference.name, reference.descriptor);
+    if (method == NULL) {
+        throw_new(self, JAVA_LANG "NoSuchMethodError", "'%s'",
+                  signature_java_name(&arena, class, reference.name, reference.descriptor));
+    }
+    return method;
+}
+
+Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index) {
+    Method *method = recall(referrer, index);
+    if (method != NULL) {
+        return method;
+    }
+    Class *class = resolve_holder(self, referrer, index);
+    if (class == NULL) {
+        return NULL;
+    }
+    MemberReference reference = class_file_member_reference(referrer->file, index);
+    method = find_method(self, class, reference,
+                         referrer->file->tags[index] == CONSTANT_INTERFACE_METHOD);
+    bool is_usable = method != NULL &&
+                     link_check_member_access(self, referrer, class, method->owner, method->name,
+                                              method->descriptor, method->access) &&
+                     ((method->flags & METHOD_POLYMORPHIC) != 0 ||
+                      check_constraints(self, referrer, method->owner, reference));
+    return is_usable ? remember(referrer, index, method) : NULL;
+}
+
+Handle link_resolve_string(Class *referrer, uint16_t index) {
+    Handle cell = recall(referrer, index);
+    if (cell != NULL) {
+        return cell;
+    }
+    return remember(referrer, index, string_literal_cell(referrer->file->constants[index].symbol));
+}

@@ -1,0 +1,134 @@
+/* The JVM_ functions that find and define classes, and the library's view of lib/modules. */
+#include "base/text.h"
+#include "invoke/exception.h"
+#include "jni/native.h"
+#include "link/java_string.h"
+#include "link/link.h"
+#include "openjdk/modules_file.h"
+
+#include <sys/stat.h>
+
+/* The flags of ClassLoader.defineClass0. */
+enum {
+    DEFINE_NESTMATE = 1,
+    DEFINE_HIDDEN = 2,
+    DEFINE_WITH_VM_ANNOTATIONS = 8,
+};
+
+static jclass local_class(Thread *self, const Class *class) {
+    return class == NULL ? NULL : jni_local(self, class->mirror);
+}
+
+static Class *initialize_if(Thread *self, Class *class, bool wanted) {
+    return class != NULL && wanted && !link_initialize(self, class) ? NULL : class;
+}
+
+static ClassDefinition describe_definition(Loader *loader, const char *name, const jbyte *bytes,
+                                           jsize size, jobject protection_domain) {
+    return (ClassDefinition){
+        .loader = loader,
+        .name = name != NULL ? symbol_of(name) : NULL,
+        .bytes = {(const uint8_t *)bytes, (uint32_t)MAX(size, 0)},
+        .protection_domain = (Handle)protection_domain,
+    };
+}
+
+JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject loader,
+                                           const jbyte *bytes, jsize size,
+                                           jobject protection_domain, const char *source) {
+    ENTER_VM(env);
+    ClassDefinition definition =
+        describe_definition(loader_of(jni_object(loader)), name, bytes, size, protection_domain);
+    definition.source = source;
+    return local_class(self, link_define_class(self, &definition));
+}
+
+JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *name,
+                                       const jbyte *bytes, jsize size, jobject protection_domain,
+                                       jboolean initialize, int flags, jobject class_data) {
+    ENTER_VM(env);
+    if (jni_object(lookup) == NULL) {
+        throw_new(self, JAVA_LANG "IllegalArgumentException", "Lookup class is null");
+        return NULL;
+    }
+    Class *caller = class_of_mirror(jni_object(lookup));
+    ClassDefinition definition =
+        describe_definition(caller->loader, name, bytes, size, protection_domain);
+    definition.hidden = (flags & DEFINE_HIDDEN) != 0;
+    definition.honours_vm_annotations = (flags & DEFINE_WITH_VM_ANNOTATIONS) != 0;
+    definition.nest_host = (flags & DEFINE_NESTMATE) != 0 ? link_nest_host(self, caller) : NULL;
+    definition.class_data = (Handle)class_data;
+    Class *class = link_define_class(self, &definition);
+    if (class != NULL && class->package != caller->package) {
+        throw_new(self, JAVA_LANG "IllegalArgumentException",
+                  "Lookup class and defined class are in different packages");
+        return NULL;
+    }
+    return local_class(self, initialize_if(self, class, initialize));
+}
+
+JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
+    ENTER_VM(env);
+    return name == NULL ? NULL : local_class(self, link_find_boot_class(self, symbol_of(name)));
+}
+
+JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize,
+                                         jobject loader, UNUSED jclass caller) {
+    ENTER_VM(env);
+    Class *class = link_class_for_name(self, loader_of(jni_object(loader)), symbol_of(name));
+    return local_class(self, initialize_if(self, class, initialize));
+}
+
+JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring binary_name) {
+    ENTER_VM(env);
+    if (jni_object(binary_name) == NULL) {
+        return NULL;
+    }
+    SCOPED_ARENA(arena);
+    const char *text =
+        text_replace(&arena, string_to_utf(&arena, jni_object(binary_name)), '.', '/');
+    const Symbol *name = symbol_find(text, strlen(text));
+    const Loader *record = loader_of(jni_object(loader));
+    return name == NULL ? NULL : local_class(self, link_find_loaded_class(record, name));
+}
+
+JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
+    ENTER_VM(env);
+    for (Type type = 0; type < TYPE_COUNT; type++) {
+        if (type != TYPE_REFERENCE && strcmp(name, type_info[type].keyword) == 0) {
+            return local_class(self, link_primitive_class(type));
+        }
+    }
+    throw_new(self, JAVA_LANG "ClassNotFoundException", "%s", name);
+    return NULL;
+}
+
+JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string) {
+    ENTER_VM(env);
+    Object *object = jni_object(string);
+    return object == NULL ? NULL : jni_local(self, string_intern(object));
+}
+
+static bool is_modules_file(const char *path) {
+    struct stat given;
+    struct stat ours;
+    return strcmp(path, MODULES_FILE_PATH) == 0 ||
+           (stat(path, &given) == 0 && stat(MODULES_FILE_PATH, &ours) == 0 &&
+            given.st_dev == ours.st_dev && given.st_ino == ours.st_ino);
+}
+
+/* Null makes the library open the file itself. */
+static Value get_native_map(Thread *self, const Value *arguments) {
+    SCOPED_ARENA(arena);
+    if (arguments[0].l == NULL || !is_modules_file(string_to_utf(&arena, arguments[0].l))) {
+        return NO_VALUE;
+    }
+    Bytes file = link_modules_file();
+    jobject buffer = jni_functions.NewDirectByteBuffer(&self->jni, (void *)file.data, file.size);
+    return (Value){.l = jni_object(buffer)};
+}
+
+const Builtin builtins_native_image_buffer[] = {
+    {"getNativeMap", NULL, get_native_map},
+    {0},
+};

@@ -1,0 +1,11 @@
+/* runtime/openjdk/modules_file.h: the resources in the JDK's lib/modules, read where it is mapped.
+ * link/link.h declares the function that maps it. */
+#pragma once
+
+#include "base/common.h"
+
+#define MODULES_FILE_PATH ZVM_JDK "/lib/modules"
+
+/* The bytes of a module's class, whose name has slashes; absent if there is no such class. */
+Bytes modules_file_find_class(const char *module, const char *class_name);
+bool modules_file_contains(const void *pointer);
