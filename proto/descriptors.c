@@ -24,7 +24,7 @@ bool descriptors_list(int except, Descriptors *open_now, Error *error) {
     return size == 0 || error_set(error, errno, "cannot list /proc/self/fd");
 }
 
-void descriptors_close_others(const int *kept, size_t count) {
+bool descriptors_close_others(const int *kept, size_t count) {
     int next = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept[i] > next) {
@@ -32,7 +32,7 @@ void descriptors_close_others(const int *kept, size_t count) {
         }
         next = kept[i] + 1;
     }
-    close_range(next, ~0U, 0);
+    return close_range(next, ~0U, 0) == 0;
 }
 
 bool descriptors_arrange(int *sources, const int *targets, size_t count) {
@@ -48,6 +48,5 @@ bool descriptors_arrange(int *sources, const int *targets, size_t count) {
             return false;
         }
     }
-    descriptors_close_others(targets, count);
-    return true;
+    return descriptors_close_others(targets, count);
 }

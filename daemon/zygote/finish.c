@@ -55,8 +55,7 @@ static bool release_descriptors(const Finish *finish) {
     if (!__libc_single_threaded) {
         return disable_descriptors(finish);
     }
-    descriptors_close_others(&finish->connection, 1);
-    return true;
+    return descriptors_close_others(&finish->connection, 1);
 }
 
 void finish_launch(int status, void *context) {
