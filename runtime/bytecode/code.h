@@ -181,6 +181,10 @@ typedef struct {
     uint16_t class_constant; /* 0 catches all. */
 } Handler;
 
+static inline bool handler_covers(const Handler *handler, uint32_t pc) {
+    return pc >= handler->start && pc < handler->end;
+}
+
 struct Code {
     const Instruction *instructions;
     const uint16_t *bytecode_pcs; /* Where each instruction came from. */
@@ -189,7 +193,10 @@ struct Code {
     const struct Liveness *liveness; /* Made when it is first needed. */
     uint32_t instruction_count;
     uint32_t handler_count;
+    /* Nothing reads the last register. It is `a` of calls without a result, for the interpreter. */
     uint32_t register_count;
+    /* Unverified code may read a register below this as a reference without having written it. */
+    uint32_t reference_local_end;
 };
 
 typedef struct {
@@ -204,6 +211,16 @@ extern const OpcodeInfo opcode_info[OPCODE_COUNT];
  * need be. It reaches no safepoint, and any thread may call it. Malformed bytecode gives NULL and,
  * unless `problem` is NULL, the text of a VerifyError. */
 const Code *code_of(Method *method, const char **problem);
+
+/* The type that an operand has in an instruction of that type, or TYPE_VOID. */
+static inline Type operand_type(Operand operand, Type instruction_type) {
+    _Static_assert(OPERAND_REFERENCE - OPERAND_INT == TYPE_REFERENCE - TYPE_INT, "same order");
+    if (operand == OPERAND_NONE) {
+        return TYPE_VOID;
+    }
+    return operand == OPERAND_TYPED ? type_widen(instruction_type)
+                                    : (Type)(operand - OPERAND_INT + TYPE_INT);
+}
 
 /* The widened type that the instruction writes to register a, or TYPE_VOID. */
 Type instruction_result_type(const Instruction *instruction);

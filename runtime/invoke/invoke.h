@@ -1,12 +1,17 @@
 /* runtime/invoke/invoke.h: calls from C into Java. After each, check for a pending exception. */
 #pragma once
 
+#include "base/options.h"
 #include "link/class.h"
 #include "thread/thread.h"
 
 #include <stdarg.h>
 
 #define MAX_ARGUMENTS 257 /* Java's 255, an appendix and a MemberName. */
+
+static inline bool invoke_runs_compiled(const Method *method) {
+    return LOAD_ACQUIRE(&method->compiled) != NULL && options.mode != MODE_INTERPRET;
+}
 
 /* Runs exactly this method, compiled, interpreted or native; an abstract one throws. Its class
  * needs no initializing. The arguments, receiver first, are read before the first safepoint. */

@@ -11,12 +11,15 @@
     X("java/lang/StrictMath", builtins_strict_math) \
     X("java/lang/System", builtins_system) \
     X("java/lang/Thread", builtins_thread) \
+    X("java/lang/Throwable", builtins_throwable) \
     X("java/lang/invoke/MethodHandle", builtins_method_handle) \
     X("java/lang/invoke/MethodHandleNatives", builtins_method_handle_natives) \
     X("java/lang/ref/PhantomReference", builtins_reference) \
     X("java/lang/ref/Reference", builtins_reference) \
     X("java/lang/reflect/Array", builtins_array) \
+    X("java/security/AccessController", builtins_privileged) \
     X("jdk/internal/jimage/NativeImageBuffer", builtins_native_image_buffer) \
+    X("jdk/internal/reflect/Reflection", builtins_caller_class) \
     X("jdk/internal/reflect/Reflection", builtins_class_access) \
     /* End of the list. */
 /* clang-format on */

@@ -3,6 +3,7 @@
 #include "heap/heap.h"
 #include "invoke/invoke.h"
 #include "link/link.h"
+#include "openjdk/access_control.h"
 
 typedef struct {
     KnownClass class;
@@ -69,6 +70,9 @@ void known_note_class(Class *class) {
             report_missing(&fields[i]);
         }
         known_offsets[i] = field->offset;
+    }
+    if (id == KNOWN_AccessController) {
+        access_control_take_over(class);
     }
     STORE_RELEASE(&known_classes[id], class);
 }

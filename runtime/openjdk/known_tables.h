@@ -3,6 +3,9 @@
 
 /* clang-format off */
 #define KNOWN_CLASSES(X) \
+    X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
+    X(AccessControlContext, "java/security/AccessControlContext") \
+    X(AccessController, "java/security/AccessController") \
     X(Boolean, "java/lang/Boolean") \
     X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
     X(Byte, "java/lang/Byte") \
@@ -25,12 +28,20 @@
     X(Long, "java/lang/Long") \
     X(MemberName, "java/lang/invoke/MemberName") \
     X(Method, "java/lang/reflect/Method") \
+    X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(MethodType, "java/lang/invoke/MethodType") \
     X(Module, "java/lang/Module") \
+    X(ModuleDescriptor, "java/lang/module/ModuleDescriptor") \
+    X(ModuleVersion, "java/lang/module/ModuleDescriptor$Version") \
     X(Object, "java/lang/Object") \
+    X(OutOfMemoryError, "java/lang/OutOfMemoryError") \
     X(Parameter, "java/lang/reflect/Parameter") \
+    X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
+    X(PrivilegedAction, "java/security/PrivilegedAction") \
+    X(PrivilegedExceptionAction, "java/security/PrivilegedExceptionAction") \
+    X(ProtectionDomain, "java/security/ProtectionDomain") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
     X(ReferenceHandler, "java/lang/ref/Reference$ReferenceHandler") \
@@ -38,6 +49,10 @@
     X(Short, "java/lang/Short") \
     X(Signal, "jdk/internal/misc/Signal") \
     X(SoftReference, "java/lang/ref/SoftReference") \
+    X(StackFrameInfo, "java/lang/StackFrameInfo") \
+    X(StackOverflowError, "java/lang/StackOverflowError") \
+    X(StackTraceElement, "java/lang/StackTraceElement") \
+    X(StackWalker, "java/lang/StackWalker") \
     X(String, "java/lang/String") \
     X(System, "java/lang/System") \
     X(Thread, "java/lang/Thread") \
@@ -46,6 +61,10 @@
     X(VarHandle, "java/lang/invoke/VarHandle")
 
 #define KNOWN_FIELDS(X) /* class, name */ \
+    X(AccessControlContext, context) \
+    X(AccessControlContext, isAuthorized) \
+    X(AccessControlContext, isPrivileged) \
+    X(AccessControlContext, privilegedContext) \
     X(Boolean, value) \
     X(Byte, value) \
     X(CallSite, target) \
@@ -55,6 +74,7 @@
     X(Class, componentType) \
     X(Class, module) \
     X(Class, name) \
+    X(ClassLoader, name) \
     X(ClassLoader, nameAndId) \
     X(ClassLoader, parallelLockMap) \
     X(ClassLoader, parent) \
@@ -99,8 +119,11 @@
     X(MethodHandle, form) \
     X(MethodType, ptypes) \
     X(MethodType, rtype) \
+    X(Module, descriptor) \
     X(Module, loader) \
     X(Module, name) \
+    X(ModuleDescriptor, version) \
+    X(ModuleVersion, version) \
     X(Parameter, executable) \
     X(Parameter, index) \
     X(Parameter, modifiers) \
@@ -118,6 +141,16 @@
     X(Short, value) \
     X(SoftReference, clock) \
     X(SoftReference, timestamp) \
+    X(StackFrameInfo, bci) \
+    X(StackFrameInfo, memberName) \
+    X(StackTraceElement, classLoaderName) \
+    X(StackTraceElement, declaringClass) \
+    X(StackTraceElement, declaringClassObject) \
+    X(StackTraceElement, fileName) \
+    X(StackTraceElement, lineNumber) \
+    X(StackTraceElement, methodName) \
+    X(StackTraceElement, moduleName) \
+    X(StackTraceElement, moduleVersion) \
     X(String, coder) \
     X(String, hash) \
     X(String, hashIsZero) \
@@ -126,6 +159,7 @@
     X(Thread, daemon) \
     X(Thread, eetop) \
     X(Thread, group) \
+    X(Thread, inheritedAccessControlContext) \
     X(Thread, interrupted) \
     X(Thread, name) \
     X(Thread, priority) \
@@ -134,7 +168,9 @@
     X(Thread, threadStatus) \
     X(Thread, tid) \
     X(ThreadGroup, parent) \
+    X(Throwable, backtrace) \
     X(Throwable, cause) \
+    X(Throwable, depth) \
     X(Throwable, detailMessage)
 
 #define INJECTED_FIELDS(X) /* class, name, descriptor */ \
@@ -147,6 +183,7 @@
     X(Module, vm_module, "I")
 
 #define KNOWN_METHODS(X) /* class, id, name, descriptor (NULL if the name is enough) */ \
+    X(AbstractStackWalker, doStackWalk, "doStackWalk", NULL) \
     X(BootstrapMethodError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(ClassLoader, addClass, "addClass", NULL) \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
@@ -158,6 +195,8 @@
     X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", NULL) \
     X(MethodHandleNatives, linkMethod, "linkMethod", NULL) \
     X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
+    X(PrivilegedAction, run, "run", NULL) \
+    X(PrivilegedExceptionAction, run, "run", NULL) \
     X(Signal, dispatch, "dispatch", NULL) \
     X(System, initPhase1, "initPhase1", NULL) \
     X(System, initPhase2, "initPhase2", NULL) \

@@ -2,6 +2,8 @@
  * is stopped at a safepoint. */
 #pragma once
 
+#include "base/arena.h"
+#include "link/class.h"
 #include "thread/thread.h"
 
 /* An activation as Java sees it: an inlined method has one of its own. */
@@ -13,6 +15,18 @@ typedef struct {
 typedef bool FrameVisitor(JavaFrame frame, void *context); /* False ends the walk. */
 typedef void RootVisitor(Object **slot, void *context);    /* The slot may hold NULL. */
 
+typedef LIST(JavaFrame) JavaFrameList;
+
+/* Whether stack traces leave the method out. */
+static inline bool method_is_hidden(const Method *method) {
+    return (method->flags & (METHOD_HIDDEN | METHOD_HANDLE_INTRINSIC)) != 0 ||
+           class_has(method->owner, CLASS_HIDDEN);
+}
+
+/* The pc in the class file; 0 for a native method. */
+uint32_t stack_bytecode_pc(JavaFrame frame);
+/* All frames but those of handle intrinsics, which Java never sees, innermost first. */
+JavaFrameList stack_capture(Arena *arena, Thread *thread);
 void stack_walk(Thread *thread, FrameVisitor *visit, void *context); /* Innermost first. */
 /* Visits each slot of the thread's frames that holds a live reference, once. */
 void stack_visit_roots(Thread *thread, RootVisitor *visit, void *context);

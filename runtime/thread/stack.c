@@ -1,0 +1,89 @@
+#include "thread/stack.h"
+
+#include "bytecode/code.h"
+#include "compiler/compiler.h"
+
+static uint32_t pc_of(const InterpretedFrame *frame) {
+    return (uint32_t)(frame->pc - frame->method->code->instructions);
+}
+
+static bool visit_frame(const Frame *frame, FrameVisitor *visit, void *context) {
+    switch (frame->kind) {
+    case FRAME_INTERPRETED: {
+        const InterpretedFrame *interpreted = (const InterpretedFrame *)frame;
+        return visit((JavaFrame){interpreted->method, pc_of(interpreted)}, context);
+    }
+    case FRAME_NATIVE:
+        return visit((JavaFrame){((const NativeFrame *)frame)->method, 0}, context);
+    default:
+        return compiler_walk_frames(frame, visit, context);
+    }
+}
+
+void stack_walk(Thread *thread, FrameVisitor *visit, void *context) {
+    const Frame *frame = thread->top_frame;
+    while (frame != NULL && visit_frame(frame, visit, context)) {
+        frame = frame->caller;
+    }
+}
+
+uint32_t stack_bytecode_pc(JavaFrame frame) {
+    return frame.method->code == NULL ? 0 : frame.method->code->bytecode_pcs[frame.pc];
+}
+
+typedef struct {
+    Arena *arena;
+    JavaFrameList frames;
+} Capture;
+
+static bool capture_frame(JavaFrame frame, void *context) {
+    Capture *capture = context;
+    if ((frame.method->flags & METHOD_HANDLE_INTRINSIC) == 0) {
+        LIST_APPEND(capture->arena, capture->frames, frame);
+    }
+    return true;
+}
+
+JavaFrameList stack_capture(Arena *arena, Thread *thread) {
+    Capture capture = {.arena = arena};
+    stack_walk(thread, capture_frame, &capture);
+    return capture.frames;
+}
+
+/* The latest reference map, which recursion asks for again and again. */
+typedef struct {
+    const Instruction *pc;
+    Type *types;
+    uint32_t capacity;
+} LiveMap;
+
+static const Type *live_types_of(Arena *arena, LiveMap *map, const InterpretedFrame *frame) {
+    const Code *code = frame->method->code;
+    if (map->capacity < code->register_count) {
+        map->capacity = 2 * code->register_count;
+        map->types = ARENA_NEW(arena, Type, map->capacity);
+    }
+    if (map->pc != frame->pc) {
+        map->pc = frame->pc;
+        code_live_types(code, pc_of(frame), map->types);
+    }
+    return map->types;
+}
+
+void stack_visit_roots(Thread *thread, RootVisitor *visit, void *context) {
+    SCOPED_ARENA(arena);
+    LiveMap map = {0};
+    for (Frame *frame = thread->top_frame; frame != NULL; frame = frame->caller) {
+        if (frame->kind == FRAME_EXIT) {
+            compiler_visit_roots(frame, visit, context);
+        } else if (frame->kind == FRAME_INTERPRETED) {
+            InterpretedFrame *interpreted = (InterpretedFrame *)frame;
+            const Type *types = live_types_of(&arena, &map, interpreted);
+            for (uint32_t i = 0; i < interpreted->method->code->register_count; i++) {
+                if (types[i] == TYPE_REFERENCE) {
+                    visit(&interpreted->registers[i].l, context);
+                }
+            }
+        }
+    }
+}
