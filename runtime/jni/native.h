@@ -35,6 +35,12 @@ typedef void BuildCallVisitor(Method *method, bool is_initializer, void *context
 void native_visit_build_calls(BuildCallVisitor *visit, void *context);
 
 typedef struct {
+    int64_t monotonic;
+    int64_t realtime;
+} StartTime;
+extern StartTime jni_start_time; /* When this launch created its VM, in nanoseconds. */
+
+typedef struct {
     Thread *thread;
     bool was_native;
 } NativeEntry;

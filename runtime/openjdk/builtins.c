@@ -19,8 +19,12 @@
     X("java/lang/reflect/Array", builtins_array) \
     X("java/security/AccessController", builtins_privileged) \
     X("jdk/internal/jimage/NativeImageBuffer", builtins_native_image_buffer) \
+    X("jdk/internal/misc/ScopedMemoryAccess", builtins_scoped_memory_access) \
+    X("jdk/internal/misc/Unsafe", builtins_unsafe) \
+    X("jdk/internal/perf/Perf", builtins_perf) \
     X("jdk/internal/reflect/Reflection", builtins_caller_class) \
     X("jdk/internal/reflect/Reflection", builtins_class_access) \
+    X("jdk/internal/vm/vector/VectorSupport", builtins_vector_support) \
     /* End of the list. */
 /* clang-format on */
 
@@ -54,4 +58,8 @@ BuiltinFunction *builtin_find(const Method *method) {
         }
     }
     return function;
+}
+
+Value builtin_do_nothing(Thread *self UNUSED, const Value *arguments UNUSED) {
+    return NO_VALUE;
 }

@@ -4,6 +4,7 @@
 #include "jni/native.h"
 #include "link/java_string.h"
 #include "link/link.h"
+#include "openjdk/direct_buffer.h"
 #include "openjdk/modules_file.h"
 
 #include <sys/stat.h>
@@ -124,8 +125,7 @@ static Value get_native_map(Thread *self, const Value *arguments) {
         return NO_VALUE;
     }
     Bytes file = link_modules_file();
-    jobject buffer = jni_functions.NewDirectByteBuffer(&self->jni, (void *)file.data, file.size);
-    return (Value){.l = jni_object(buffer)};
+    return (Value){.l = direct_buffer_new(self, file.data, file.size)};
 }
 
 const Builtin builtins_native_image_buffer[] = {

@@ -6,8 +6,10 @@
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(AccessController, "java/security/AccessController") \
+    X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
     X(Boolean, "java/lang/Boolean") \
     X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
+    X(Buffer, "java/nio/Buffer") \
     X(Byte, "java/lang/Byte") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \
@@ -16,6 +18,8 @@
     X(Cloneable, "java/lang/Cloneable") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(Constructor, "java/lang/reflect/Constructor") \
+    X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
+    X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
     X(Double, "java/lang/Double") \
     X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
     X(Field, "java/lang/reflect/Field") \
@@ -27,6 +31,9 @@
     X(LambdaForm, "java/lang/invoke/LambdaForm") \
     X(Long, "java/lang/Long") \
     X(MemberName, "java/lang/invoke/MemberName") \
+    X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
+    X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
+    X(MemoryUsage, "java/lang/management/MemoryUsage") \
     X(Method, "java/lang/reflect/Method") \
     X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
@@ -35,12 +42,14 @@
     X(Module, "java/lang/Module") \
     X(ModuleDescriptor, "java/lang/module/ModuleDescriptor") \
     X(ModuleVersion, "java/lang/module/ModuleDescriptor$Version") \
+    X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(Object, "java/lang/Object") \
     X(OutOfMemoryError, "java/lang/OutOfMemoryError") \
     X(Parameter, "java/lang/reflect/Parameter") \
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(PrivilegedAction, "java/security/PrivilegedAction") \
     X(PrivilegedExceptionAction, "java/security/PrivilegedExceptionAction") \
+    X(Properties, "java/util/Properties") \
     X(ProtectionDomain, "java/security/ProtectionDomain") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
@@ -65,7 +74,14 @@
     X(AccessControlContext, isAuthorized) \
     X(AccessControlContext, isPrivileged) \
     X(AccessControlContext, privilegedContext) \
+    X(AssertionStatusDirectives, classEnabled) \
+    X(AssertionStatusDirectives, classes) \
+    X(AssertionStatusDirectives, deflt) \
+    X(AssertionStatusDirectives, packageEnabled) \
+    X(AssertionStatusDirectives, packages) \
     X(Boolean, value) \
+    X(Buffer, address) \
+    X(Buffer, capacity) \
     X(Byte, value) \
     X(CallSite, target) \
     X(Character, value) \
@@ -78,6 +94,7 @@
     X(ClassLoader, nameAndId) \
     X(ClassLoader, parallelLockMap) \
     X(ClassLoader, parent) \
+    X(ClassLoader, scl) \
     X(ClassLoader, unnamedModule) \
     X(ConstantPool, constantPoolOop) \
     X(Constructor, annotations) \
@@ -186,17 +203,22 @@
     X(AbstractStackWalker, doStackWalk, "doStackWalk", NULL) \
     X(BootstrapMethodError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(ClassLoader, addClass, "addClass", NULL) \
+    X(ClassLoader, findNative, "findNative", NULL) \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
+    X(DirectByteBuffer, new, "<init>", "(JI)V") \
     X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(Finalizer, register, "register", NULL) \
     X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(MemoryUsage, new, "<init>", "(JJJJ)V") \
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", NULL) \
     X(MethodHandleNatives, linkCallSite, "linkCallSite", NULL) \
     X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", NULL) \
     X(MethodHandleNatives, linkMethod, "linkMethod", NULL) \
     X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
+    X(NativeLibraries, getFromClass, "getFromClass", NULL) \
     X(PrivilegedAction, run, "run", NULL) \
     X(PrivilegedExceptionAction, run, "run", NULL) \
+    X(Properties, put, "put", NULL) \
     X(Signal, dispatch, "dispatch", NULL) \
     X(System, initPhase1, "initPhase1", NULL) \
     X(System, initPhase2, "initPhase2", NULL) \
@@ -208,5 +230,6 @@
     X(Thread, run, "run", NULL) \
     X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V") \
     X(Throwable, getStackTrace, "getStackTrace", NULL) \
+    X(Throwable, printStackTrace, "printStackTrace", "()V") \
     X(Throwable, setStackTrace, "setStackTrace", NULL)
 /* clang-format on */

@@ -25,6 +25,10 @@ PERSISTENT static uint32_t deferred_count;
 PERSISTENT static Handle main_group;
 static bool is_deferring;
 static uint32_t non_daemon_count;
+/* These three leave out the threads that are still deferred. */
+static uint32_t started_count;
+static uint32_t live_count;
+static uint32_t peak_count;
 
 static void set_life(Object *java_thread, uintptr_t eetop, ThreadStatus status) {
     STORE_RELEASE(&KNOWN_FIELD(int32_t, java_thread, Thread_threadStatus), status);
@@ -40,7 +44,25 @@ Thread *java_thread_record(const Object *java_thread) {
     return eetop == NO_RECORD ? NULL : (Thread *)eetop;
 }
 
+static void count_start(void) {
+    __atomic_add_fetch(&started_count, 1, __ATOMIC_RELAXED);
+    uint32_t live = __atomic_add_fetch(&live_count, 1, __ATOMIC_RELAXED);
+    uint32_t peak;
+    do {
+        peak = LOAD_ACQUIRE(&peak_count);
+    } while (peak < live && !word_replace(&peak_count, peak, live));
+}
+
+uint32_t java_thread_started_count(void) {
+    return LOAD_ACQUIRE(&started_count) + deferred_count;
+}
+
+uint32_t java_thread_peak_count(void) {
+    return LOAD_ACQUIRE(&peak_count) + deferred_count;
+}
+
 static void bind(Thread *thread, Object *java_thread, bool daemon) {
+    count_start();
     thread->java_thread = java_thread;
     thread->holds_vm_open = !daemon;
     __atomic_add_fetch(&non_daemon_count, thread->holds_vm_open, __ATOMIC_SEQ_CST);
@@ -48,6 +70,7 @@ static void bind(Thread *thread, Object *java_thread, bool daemon) {
 }
 
 static void release_vm(bool held_open) {
+    __atomic_sub_fetch(&live_count, 1, __ATOMIC_RELAXED);
     /* Whoever waits may be counted itself. */
     if (held_open && __atomic_sub_fetch(&non_daemon_count, 1, __ATOMIC_SEQ_CST) <= 1) {
         futex_wake_all(&non_daemon_count);

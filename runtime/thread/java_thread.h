@@ -42,6 +42,8 @@ void java_thread_start_deferred(Thread *self); /* Reaches no safepoint. */
 /* NULL unless the thread is alive and has a native thread. Use this, never Thread.eetop. */
 Thread *java_thread_record(const Object *java_thread);
 Object *java_thread_list_all(Thread *self); /* A Thread[] of those that are alive. */
+uint32_t java_thread_started_count(void);
+uint32_t java_thread_peak_count(void); /* The most that were alive at once. */
 const char *java_thread_name(Arena *arena, const Object *java_thread);
 void java_thread_publish_name(const Thread *self); /* Tells the kernel. */
 

@@ -49,6 +49,7 @@ Thread *thread_new(void) {
     thread->jni = &jni_functions;
     thread->runtime_table = compiler_runtime_table();
     thread->has_permit = false;
+    thread->cpu_clock = 0;
     __atomic_store_n(&thread->is_in_use, true, __ATOMIC_SEQ_CST);
     return thread;
 }
@@ -77,6 +78,7 @@ void thread_warm_pages(void) {
 
 static void bind(Thread *thread) {
     current = thread;
+    pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
     thread->real_stack_limit = native_thread_stack_limit();
     /* The first poll installs the limit, and so misses no request that came before. */
     thread_request_poll(thread);

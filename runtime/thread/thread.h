@@ -62,6 +62,7 @@ struct Thread {
     bool has_permit;    /* LockSupport's. */
     bool holds_vm_open; /* It is a Java thread, and no daemon. */
     bool is_in_use;
+    int32_t cpu_clock; /* For clock_gettime; 0 until it has a native thread. */
     const char *native_name;
     void (*run)(Thread *self);
     Thread *older_record;

@@ -1,0 +1,9 @@
+/* runtime/base/cgroup.h: the limits that control groups set on this process. */
+#pragma once
+
+#include "base/common.h"
+
+#define NO_LIMIT UINT64_MAX
+
+uint64_t cgroup_memory_limit(void);    /* In bytes. */
+uint64_t cgroup_processor_limit(void); /* The quota in processors, rounded up. */

@@ -1,0 +1,148 @@
+#include "base/option_flags.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* HotSpot's flags that tune what this VM does in its own way, each between spaces. Scripts pass
+ * them, so they are accepted, and have no effect. */
+static const char ignored_switches[] =
+    " AlwaysActAsServerClassMachine AlwaysPreTouch BytecodeVerificationLocal"
+    " BytecodeVerificationRemote CheckJNICalls ClassUnloading CompactStrings"
+    " CrashOnOutOfMemoryError DebugNonSafepoints DisableAttachMechanism DisplayVMOutputToStderr"
+    " DoEscapeAnalysis EliminateLocks ExplicitGCInvokesConcurrent HeapDumpOnOutOfMemoryError Inline"
+    " MaxFDLimit OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled"
+    " PerfDisableSharedMem PreserveFramePointer PrintGC PrintGCDetails PrintWarnings"
+    " ScavengeBeforeFullGC SegmentedCodeCache ShowCodeDetailsInExceptionMessages TieredCompilation"
+    " UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy UseBiasedLocking"
+    " UseCodeCacheFlushing UseCompressedClassPointers UseCompressedOops UseCountedLoopSafepoints"
+    " UseDynamicNumberOfCompilerThreads UseDynamicNumberOfGCThreads UseEpsilonGC UseG1GC"
+    " UseGCOverheadLimit UseLargePages UseNUMA UseOnStackReplacement UseParallelGC UsePerfData"
+    " UseSerialGC UseShenandoahGC UseStringDeduplication UseSuperWord UseTLAB UseThreadPriorities"
+    " UseTransparentHugePages UseZGC ";
+static const char ignored_numbers[] =
+    " CICompilerCount CompileThreshold CompressedClassSpaceSize ConcGCThreads"
+    " FreqInlineSize G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent G1MixedGCCountTarget"
+    " G1MixedGCLiveThresholdPercent G1NewSizePercent G1RSetUpdatingPauseTimePercent"
+    " G1ReservePercent GCTimeRatio InitialCodeCacheSize InitiatingHeapOccupancyPercent"
+    " InlineSmallCode LoopUnrollLimit MaxGCPauseMillis MaxHeapFreeRatio MaxInlineLevel"
+    " MaxInlineSize MaxJavaStackTraceDepth MaxMetaspaceSize MaxNewSize MaxRAM MaxTenuringThreshold"
+    " MetaspaceSize MinHeapFreeRatio MinHeapSize NewRatio NewSize ParallelGCThreads"
+    " ReservedCodeCacheSize SoftMaxHeapSize SoftRefLRUPolicyMSPerMB StringTableSize SurvivorRatio"
+    " TargetSurvivorRatio ThreadPriorityPolicy TieredStopAtLevel TypeProfileWidth UseAVX UseSSE ";
+static const char ignored_texts[] =
+    " ArchiveClassesAtExit CompileCommand CompileThresholdScaling ErrorFile HeapDumpPath"
+    " InitialRAMPercentage MinRAMPercentage NativeMemoryTracking OnError OnOutOfMemoryError"
+    " SharedArchiveFile ";
+
+typedef enum {
+    FLAG_SWITCH,
+    FLAG_SIZE,
+    FLAG_KILOBYTES,
+    FLAG_COUNT, /* -1 asks for the default. */
+    FLAG_PERCENTAGE,
+    FLAG_TEXT,
+    FLAG_PROPERTY, /* A size that the class library reads; the target is its key. */
+} FlagKind;
+
+typedef struct {
+    const char *name;
+    FlagKind kind;
+    void *target; /* NULL if the flag has no effect. */
+} Flag;
+
+#define AS_FLAG(field, name, default_value) {name, FLAG_SWITCH, &options.field},
+static const Flag flags[] = {
+    {"ActiveProcessorCount", FLAG_COUNT, &options.active_processors},
+    {"AutoBoxCacheMax", FLAG_PROPERTY, "java.lang.Integer.IntegerCache.high"},
+    {"CompileOnly", FLAG_TEXT, &options.compile_only},
+    {"DumpMethod", FLAG_TEXT, &options.dump_method},
+    {"InitialHeapSize", FLAG_SIZE, &options.initial_heap},
+    {"MaxDirectMemorySize", FLAG_PROPERTY, "sun.nio.MaxDirectMemorySize"},
+    {"MaxHeapSize", FLAG_SIZE, &options.max_heap},
+    {"MaxRAMPercentage", FLAG_PERCENTAGE, &options.max_ram_percentage},
+    {"ReduceSignalUsage", FLAG_SWITCH, &options.reduce_signal_use},
+    {"ThreadStackSize", FLAG_KILOBYTES, &options.stack_size},
+    BOOLEAN_OPTIONS(AS_FLAG)};
+
+static bool is_listed(const char *list, const char *name) {
+    return strchr(name, ' ') == NULL &&
+           strstr(list, text_format(&option_arena, " %s ", name)) != NULL;
+}
+
+/* The name is NULL if there is no such flag. */
+static Flag find_flag(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (strcmp(flags[i].name, name) == 0) {
+            return flags[i];
+        }
+    }
+    if (is_listed(ignored_switches, name)) {
+        return (Flag){name, FLAG_SWITCH, NULL};
+    }
+    if (is_listed(ignored_numbers, name)) {
+        return (Flag){name, FLAG_COUNT, NULL};
+    }
+    return (Flag){is_listed(ignored_texts, name) ? name : NULL, FLAG_TEXT, NULL};
+}
+
+static bool set_percentage(Flag flag, const char *value) {
+    char *end;
+    double percentage = strtod(value, &end);
+    if (end == value || *end != '\0' || !(percentage >= 0 && percentage <= 100)) {
+        return false;
+    }
+    *(double *)flag.target = percentage;
+    return true;
+}
+
+static bool set_number(Flag flag, const char *value) {
+    uint64_t number = 0;
+    bool asks_for_default = flag.kind == FLAG_COUNT && strcmp(value, "-1") == 0;
+    if (!asks_for_default && !text_parse_size(value, &number)) {
+        return false;
+    }
+    if (flag.kind == FLAG_KILOBYTES && __builtin_mul_overflow(number, KB, &number)) {
+        return false;
+    }
+    if (flag.kind == FLAG_PROPERTY) {
+        option_set_property(flag.target, text_format(&option_arena, "%" PRIu64, number));
+    } else if (flag.target != NULL) {
+        *(uint64_t *)flag.target = number;
+    }
+    return true;
+}
+
+static bool set_value(Flag flag, const char *value) {
+    if (flag.kind != FLAG_TEXT) {
+        return flag.kind == FLAG_PERCENTAGE ? set_percentage(flag, value) : set_number(flag, value);
+    }
+    if (flag.target != NULL) {
+        *(const char **)flag.target = value;
+    }
+    return true;
+}
+
+OptionResult option_parse_flag(const char *text) {
+    bool has_sign = text[0] == '+' || text[0] == '-';
+    const char *setting = text + has_sign;
+    int name_length = (int)strcspn(setting, "=");
+    const char *value = setting[name_length] == '=' ? setting + name_length + 1 : NULL;
+    Flag flag = find_flag(text_format(&option_arena, "%.*s", name_length, setting));
+    if (flag.name == NULL) {
+        return OPTION_UNKNOWN;
+    }
+    if (has_sign != (flag.kind == FLAG_SWITCH)) {
+        return has_sign ? option_reject("Unexpected +/- setting in VM option '%s'", setting)
+                        : option_reject("Missing +/- setting for VM option '%s'", setting);
+    }
+    if (has_sign ? value != NULL : value == NULL || !set_value(flag, value)) {
+        return option_reject("Improperly specified VM option '%s'", setting);
+    }
+    if (has_sign && flag.target != NULL) {
+        *(bool *)flag.target = text[0] == '+';
+    }
+    return OPTION_ACCEPTED;
+}

@@ -1,0 +1,18 @@
+/* runtime/base/option_flags.h: the -XX: options, and what they share with the other options. */
+#pragma once
+
+#include "base/options.h"
+
+typedef enum {
+    OPTION_ACCEPTED,
+    OPTION_UNKNOWN,
+    OPTION_INVALID, /* The cause has been printed. */
+} OptionResult;
+
+/* `flag` is what follows -XX:. */
+OptionResult option_parse_flag(const char *flag);
+
+/* Prints a line on the standard error stream, and returns OPTION_INVALID. */
+OptionResult option_reject(const char *format, ...) PRINTF_LIKE(1);
+void option_set_property(const char *key, const char *value); /* Keeps the two pointers. */
+extern Arena option_arena;                                    /* Holds the text of `options`. */

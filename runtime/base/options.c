@@ -1,0 +1,430 @@
+#include "base/options.h"
+
+#include "base/option_flags.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SMALLEST_HEAP (2 * MB)
+#define SMALLEST_INITIAL_HEAP MB
+#define SMALLEST_STACK (136 * KB)
+#define LARGEST_STACK GB
+#define WARNING "Zygote VM warning: "
+#define MODULE_PREFIX "jdk.module."
+#define BOOT_APPEND_KEY "jdk.boot.class.path.append"
+
+#define AS_DEFAULT(field, name, default_value) .field = (default_value),
+Options options = {BOOLEAN_OPTIONS(AS_DEFAULT)};
+Arena option_arena;
+
+typedef LIST(const char *) Words;
+
+OptionResult option_reject(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s\n", text_format_list(&option_arena, format, arguments));
+    va_end(arguments);
+    return OPTION_INVALID;
+}
+
+void option_set_property(const char *key, const char *value) {
+    LIST_APPEND(&option_arena, options.properties, (Property){key, value});
+}
+
+const char *options_property(const char *key) {
+    for (uint32_t i = options.properties.count; i-- > 0;) {
+        if (strcmp(options.properties.items[i].key, key) == 0) {
+            return options.properties.items[i].value;
+        }
+    }
+    return NULL;
+}
+
+static char *copy_text(const char *text, size_t length) {
+    return memcpy(arena_allocate(&option_arena, length + 1), text, length);
+}
+
+/* A class's own rule beats a package's, and a package's beats those of the packages around it. */
+static size_t rule_specificity(const AssertionRule *rule, const char *class_name) {
+    const char *rest = text_after(class_name, rule->name);
+    if (rest == NULL) {
+        return 0;
+    }
+    if (!rule->is_package) {
+        return *rest == '\0' ? SIZE_MAX : 0;
+    }
+    bool matches = rule->name[0] == '\0' ? strchr(class_name, '/') == NULL : *rest == '/';
+    return matches ? strlen(rule->name) + 1 : 0;
+}
+
+bool options_assertions_enabled(const char *class_name, bool is_system_class) {
+    bool enabled = is_system_class ? options.system_assertions : options.user_assertions;
+    size_t best = 1;
+    for (uint32_t i = 0; i < options.assertion_rules.count; i++) {
+        const AssertionRule *rule = &options.assertion_rules.items[i];
+        size_t specificity = rule_specificity(rule, class_name);
+        if (specificity >= best) {
+            best = specificity;
+            enabled = rule->enabled;
+        }
+    }
+    return enabled;
+}
+
+/* The parsers take the whole option and what follows its prefix. */
+typedef OptionResult OptionParser(const char *option, const char *rest);
+
+static OptionResult parse_assertions(const char *option, const char *rest) {
+    bool enabled = option[1] == 'e';
+    if (*rest != '\0' && *rest != ':') {
+        return OPTION_UNKNOWN;
+    }
+    if (rest[0] == '\0' || rest[1] == '\0') {
+        options.user_assertions = enabled;
+        return OPTION_ACCEPTED;
+    }
+    char *name = text_replace(&option_arena, rest + 1, '.', '/');
+    size_t length = strlen(name);
+    bool is_package = length >= 3 && strcmp(name + length - 3, "///") == 0;
+    if (is_package) {
+        name[length - 3] = '\0';
+    }
+    LIST_APPEND(&option_arena, options.assertion_rules, (AssertionRule){name, is_package, enabled});
+    return OPTION_ACCEPTED;
+}
+
+static const struct {
+    const char *prefix;
+    const char *key;  /* After MODULE_PREFIX. */
+    bool is_numbered; /* The option may repeat. */
+} module_options[] = {
+    {"--add-exports=", "addexports", true},
+    {"--add-modules=", "addmods", true},
+    {"--add-opens=", "addopens", true},
+    {"--add-reads=", "addreads", true},
+    {"--enable-native-access=", "enable.native.access", true},
+    {"--limit-modules=", "limitmods", false},
+    {"--module-path=", "path", false},
+    {"--patch-module=", "patch", true},
+    {"--upgrade-module-path=", "upgrade.path", false},
+};
+
+static const char *next_numbered_key(const char *key) {
+    const char *numbered;
+    unsigned number = 0;
+    do {
+        numbered = text_format(&option_arena, "%s.%u", key, number++);
+    } while (options_property(numbered) != NULL);
+    return numbered;
+}
+
+static OptionResult parse_module_option(const char *option, const char *rest UNUSED) {
+    const char *patch = text_after(option, "--patch-module=");
+    if (patch != NULL && strchr(patch, '=') == NULL) {
+        return option_reject("Missing '=' in --patch-module specification");
+    }
+    for (size_t i = 0; i < COUNT_OF(module_options); i++) {
+        const char *value = text_after(option, module_options[i].prefix);
+        if (value != NULL) {
+            const char *key = text_format(&option_arena, MODULE_PREFIX "%s", module_options[i].key);
+            option_set_property(module_options[i].is_numbered ? next_numbered_key(key) : key,
+                                value);
+            return OPTION_ACCEPTED;
+        }
+    }
+    return OPTION_UNKNOWN;
+}
+
+static bool is_reserved_key(const char *key) {
+    const char *name = text_after(key, MODULE_PREFIX);
+    for (size_t i = 0; name != NULL && i < COUNT_OF(module_options); i++) {
+        const char *rest = text_after(name, module_options[i].key);
+        if (rest != NULL && (*rest == '\0' || *rest == '.')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static OptionResult parse_property(const char *option UNUSED, const char *setting) {
+    size_t length = strcspn(setting, "=");
+    const char *key = copy_text(setting, length);
+    if (is_reserved_key(key) || strcmp(key, BOOT_APPEND_KEY) == 0) {
+        fprintf(stderr, WARNING "Ignoring -D%s, which is reserved for internal use.\n", key);
+    } else {
+        option_set_property(key, setting + length + (setting[length] == '='));
+    }
+    return OPTION_ACCEPTED;
+}
+
+static OptionResult parse_boot_append(const char *option UNUSED, const char *path) {
+    const char *earlier = options_property(BOOT_APPEND_KEY);
+    option_set_property(BOOT_APPEND_KEY, earlier == NULL
+                                             ? path
+                                             : text_format(&option_arena, "%s:%s", earlier, path));
+    return OPTION_ACCEPTED;
+}
+
+static OptionResult parse_max_heap(const char *option, const char *size) {
+    return text_parse_size(size, &options.max_heap) && options.max_heap != 0
+               ? OPTION_ACCEPTED
+               : option_reject("Invalid maximum heap size: %s", option);
+}
+
+static OptionResult parse_initial_heap(const char *option, const char *size) {
+    return text_parse_size(size, &options.initial_heap)
+               ? OPTION_ACCEPTED
+               : option_reject("Invalid initial heap size: %s", option);
+}
+
+static OptionResult parse_young_size(const char *option, const char *size) {
+    uint64_t ignored;
+    return text_parse_size(size, &ignored)
+               ? OPTION_ACCEPTED
+               : option_reject("Invalid initial young generation size: %s", option);
+}
+
+static OptionResult parse_stack_size(const char *option, const char *size) {
+    if (!text_parse_size(size, &options.stack_size)) {
+        return option_reject("Invalid thread stack size: %s", option);
+    }
+    if (options.stack_size > LARGEST_STACK) {
+        return option_reject("Invalid thread stack size: %s\n"
+                             "The specified size exceeds the maximum representable size.",
+                             option);
+    }
+    return OPTION_ACCEPTED;
+}
+
+static OptionResult parse_log(const char *option UNUSED, const char *selection) {
+    options.verbose_gc |= text_after(selection, ":gc") != NULL;
+    options.verbose_class |= text_after(selection, ":class+load") != NULL;
+    return OPTION_ACCEPTED;
+}
+
+static OptionResult parse_flag(const char *option UNUSED, const char *flag) {
+    return option_parse_flag(flag);
+}
+
+static OptionResult reject_agent(const char *option, const char *rest UNUSED) {
+    return option_reject("Agents are not supported: %s", option);
+}
+
+static OptionResult reject_boot_path(const char *option, const char *rest UNUSED) {
+    return option_reject("%.*s is no longer a supported option.", (int)strcspn(option, ":"),
+                         option);
+}
+
+static OptionResult ignore_illegal_access(const char *option, const char *rest UNUSED) {
+    fprintf(stderr, WARNING "Ignoring option %s; support was removed in 17.0\n", option);
+    return OPTION_ACCEPTED;
+}
+
+/* The first prefix that matches decides. */
+static const struct {
+    const char *prefix;
+    OptionParser *parse;
+} prefixed_options[] = {
+    {"-Dcom.sun.management.jmxremote", reject_agent},
+    {"-D", parse_property},
+    {"-XX:", parse_flag},
+    {"-Xmx", parse_max_heap},
+    {"-Xms", parse_initial_heap},
+    {"-Xmn", parse_young_size},
+    {"-Xss", parse_stack_size},
+    {"-Xlog", parse_log},
+    {"-Xbootclasspath/a:", parse_boot_append},
+    {"-Xbootclasspath/p:", reject_boot_path},
+    {"-Xbootclasspath:", reject_boot_path},
+    {"-Xrun", reject_agent},
+    {"-agentlib:", reject_agent},
+    {"-agentpath:", reject_agent},
+    {"-javaagent:", reject_agent},
+    {"-ea", parse_assertions},
+    {"-da", parse_assertions},
+    {"-enableassertions", parse_assertions},
+    {"-disableassertions", parse_assertions},
+    {"--illegal-access=", ignore_illegal_access},
+    {"--", parse_module_option},
+};
+
+static const struct {
+    const char *option;
+    bool *target; /* NULL if the option has no effect. */
+    bool value;
+} switches[] = {
+    {"--enable-preview", &options.enable_preview, true},
+    {"-esa", &options.system_assertions, true},
+    {"-dsa", &options.system_assertions, false},
+    {"-enablesystemassertions", &options.system_assertions, true},
+    {"-disablesystemassertions", &options.system_assertions, false},
+    {"-verbose", &options.verbose_class, true},
+    {"-verbose:class", &options.verbose_class, true},
+    {"-verbose:gc", &options.verbose_gc, true},
+    {"-Xbatch", &options.background_compilation, false},
+    {"-Xrs", &options.reduce_signal_use, true},
+    {"-Xshare:off", &options.images_off, true},
+    {"-Xshare:auto", &options.images_off, false},
+    {"-Xshare:on", &options.images_off, false},
+    {.option = "-verbose:jni"},
+    {.option = "-verbose:module"},
+    {.option = "-Xcheck:jni"},
+    {.option = "-Xdebug"},
+    {.option = "-Xfuture"},
+    {.option = "-Xnoagent"},
+    {.option = "-Xnoclassgc"},
+    {.option = "-Xverify"},
+    {.option = "-Xverify:all"},
+    {.option = "-Xverify:none"},
+    {.option = "-Xverify:remote"},
+};
+
+static const char *const mode_options[] = {
+    [MODE_MIXED] = "-Xmixed",
+    [MODE_INTERPRET] = "-Xint",
+    [MODE_COMPILE] = "-Xcomp",
+    [MODE_AOT_ONLY] = "-Xaot:only",
+};
+
+static OptionResult parse_option(const char *option) {
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        if (strcmp(option, switches[i].option) == 0) {
+            if (switches[i].target != NULL) {
+                *switches[i].target = switches[i].value;
+            }
+            return OPTION_ACCEPTED;
+        }
+    }
+    for (ExecutionMode mode = 0; mode < COUNT_OF(mode_options); mode++) {
+        if (strcmp(option, mode_options[mode]) == 0) {
+            options.mode = mode;
+            return OPTION_ACCEPTED;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(prefixed_options); i++) {
+        const char *rest = text_after(option, prefixed_options[i].prefix);
+        if (rest != NULL) {
+            return prefixed_options[i].parse(option, rest);
+        }
+    }
+    return OPTION_UNKNOWN;
+}
+
+static bool is_launcher_property(const char *option) {
+    return text_after(option, "-Djava.class.path") != NULL ||
+           text_after(option, "-Dsun.java.command") != NULL ||
+           text_after(option, "-Dsun.java.launcher") != NULL;
+}
+
+static bool apply_option(const char *option, bool ignores_unknown_extensions) {
+    if (!is_launcher_property(option)) {
+        LIST_APPEND(&option_arena, options.vm_arguments, option);
+    }
+    OptionResult result = parse_option(option);
+    if (result != OPTION_UNKNOWN) {
+        return result == OPTION_ACCEPTED;
+    }
+    bool is_extension = text_after(option, "-X") != NULL || option[0] == '_';
+    if (options.ignore_unrecognized || (ignores_unknown_extensions && is_extension)) {
+        return true;
+    }
+    const char *flag = text_after(option, "-XX:");
+    if (flag != NULL) {
+        option_reject("Unrecognized VM option '%s'", flag + (*flag == '+' || *flag == '-'));
+    } else {
+        option_reject("Unrecognized option: %s", option);
+    }
+    return false;
+}
+
+/* White space parts the words, except between quotes, which are dropped. */
+static bool split_variable(const char *name, Words *words) {
+    const char *in = secure_getenv(name);
+    if (in == NULL) {
+        return true;
+    }
+    fprintf(stderr, "Picked up %s: %s\n", name, in);
+    char *out = arena_allocate(&option_arena, strlen(in) + 1);
+    while (*in != '\0') {
+        if (isspace((unsigned char)*in)) {
+            in++;
+            continue;
+        }
+        LIST_APPEND(&option_arena, *words, out);
+        while (*in != '\0' && !isspace((unsigned char)*in)) {
+            if (*in != '"' && *in != '\'') {
+                *out++ = *in++;
+                continue;
+            }
+            const char *end = strchr(in + 1, *in);
+            if (end == NULL) {
+                option_reject("Unmatched quote in %s", name);
+                return false;
+            }
+            out = mempcpy(out, in + 1, (size_t)(end - in - 1));
+            in = end + 1;
+        }
+        out++;
+    }
+    return true;
+}
+
+static void collect_arguments(const JavaVMInitArgs *arguments, Words *words) {
+    for (jint i = 0; i < arguments->nOptions; i++) {
+        const char *option = arguments->options[i].optionString;
+        if (strcmp(option, "exit") == 0) {
+            options.exit_hook = (void (*)(jint))arguments->options[i].extraInfo;
+        } else if (strcmp(option, "abort") != 0 && strcmp(option, "vfprintf") != 0) {
+            LIST_APPEND(&option_arena, *words, copy_text(option, strlen(option)));
+        }
+    }
+}
+
+/* HotSpot reports these on the standard output, and so do we. */
+static bool check_sizes(void) {
+    const char *problem = NULL;
+    if (options.max_heap != 0 && options.max_heap < SMALLEST_HEAP) {
+        problem = "Too small maximum heap";
+    } else if (options.initial_heap != 0 && options.initial_heap < SMALLEST_INITIAL_HEAP) {
+        problem = "Too small initial heap";
+    } else if (options.max_heap != 0 && options.initial_heap > options.max_heap) {
+        problem = "Initial heap size set to a larger value than the maximum heap size";
+    }
+    if (problem != NULL) {
+        printf("Error occurred during initialization of VM\n%s\n", problem);
+    } else if (options.stack_size != 0 && options.stack_size < SMALLEST_STACK) {
+        printf("\nThe Java thread stack size specified is too small. Specify at least %zuk\n",
+               SMALLEST_STACK / KB);
+    } else {
+        return true;
+    }
+    fflush(stdout);
+    return false;
+}
+
+jint options_parse(const JavaVMInitArgs *arguments) {
+    /* A host may try again after a failure. */
+    options = (Options){.building_image = options.building_image, BOOLEAN_OPTIONS(AS_DEFAULT)};
+    Words words = {0};
+    if (!split_variable("JAVA_TOOL_OPTIONS", &words)) {
+        return JNI_EINVAL;
+    }
+    collect_arguments(arguments, &words);
+    if (!split_variable("_JAVA_OPTIONS", &words)) {
+        return JNI_EINVAL;
+    }
+    for (uint32_t i = 0; i < words.count; i++) {
+        /* This flag also covers the options before it. */
+        options.ignore_unrecognized |=
+            strcmp(words.items[i], "-XX:+IgnoreUnrecognizedVMOptions") == 0;
+    }
+    for (uint32_t i = 0; i < words.count; i++) {
+        if (!apply_option(words.items[i], arguments->ignoreUnrecognized)) {
+            return JNI_EINVAL;
+        }
+    }
+    return check_sizes() ? JNI_OK : JNI_EINVAL;
+}

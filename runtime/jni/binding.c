@@ -1,0 +1,140 @@
+#include "jni/binding.h"
+
+#include "invoke/exception.h"
+#include "jni/native.h"
+#include "link/java_string.h"
+#include "link/link.h"
+#include "openjdk/known.h"
+
+#include <stdio.h>
+
+#define LONGEST_ESCAPE sizeof "_0ffff"
+
+/* Reads one UTF-16 unit from well-formed modified UTF-8. */
+static unsigned take_unit(const char **text) {
+    unsigned unit = (uint8_t) * (*text)++;
+    int following = unit >= 0xe0 ? 2 : unit >= 0xc0;
+    if (following > 0) {
+        unit &= 0x3fU >> following;
+    }
+    for (; following > 0; following--) {
+        unit = unit << 6 | ((uint8_t) * (*text)++ & 0x3f);
+    }
+    return unit;
+}
+
+static bool is_ascii_alphanumeric(unsigned unit) {
+    return (unit >= '0' && unit <= '9') || (unit >= 'A' && unit <= 'Z') ||
+           (unit >= 'a' && unit <= 'z');
+}
+
+static char *append_mangled(char *out, const char *text, const char *end) {
+    static const char numbered[] = "_;[";
+    while (text < end) {
+        unsigned unit = take_unit(&text);
+        const char *special = unit != 0 && unit < 0x80 ? strchr(numbered, (int)unit) : NULL;
+        if (is_ascii_alphanumeric(unit)) {
+            *out++ = (char)unit;
+        } else if (unit == '/') {
+            *out++ = '_';
+        } else if (special != NULL) {
+            *out++ = '_';
+            *out++ = (char)('1' + (special - numbered));
+        } else {
+            out += snprintf(out, LONGEST_ESCAPE, "_0%04x", (uint16_t)unit);
+        }
+    }
+    return out;
+}
+
+char *binding_mangle(Arena *arena, const char *class_name, const char *name,
+                     const char *descriptor) {
+    size_t length =
+        strlen(class_name) + strlen(name) + (descriptor == NULL ? 0 : strlen(descriptor));
+    char *mangled = arena_allocate(arena, sizeof "Java____" + length * LONGEST_ESCAPE);
+    char *out = append_mangled(stpcpy(mangled, "Java_"), class_name, strchr(class_name, '\0'));
+    out = append_mangled(stpcpy(out, "_"), name, strchr(name, '\0'));
+    if (descriptor != NULL) {
+        const char *end = descriptor + 1;
+        while (*end != ')') {
+            end = descriptor_skip(end);
+        }
+        append_mangled(stpcpy(out, "__"), descriptor + 1, end);
+    }
+    return mangled;
+}
+
+typedef const void *Search(Thread *self, const Method *method, const char *symbol);
+
+static const void *search_libjava(Thread *self, const Method *method, const char *symbol) {
+    Library *library = method->owner->loader == loader_boot() ? library_java(self) : NULL;
+    return library == NULL ? NULL : library_find(self, library, symbol);
+}
+
+static const void *search_loader(Thread *self, const Method *method, const char *symbol) {
+    HANDLE_SCOPE(self);
+    Handle name = handle_new(self, string_from_utf(self, symbol));
+    if (thread_has_exception(self)) {
+        return NULL;
+    }
+    Handle loader = handle_new(self, loader_object(method->owner->loader));
+    Value address = known_call(self, KNOWN_ClassLoader_findNative, NULL, loader, name);
+    return thread_has_exception(self) ? NULL : (const void *)address.j;
+}
+
+static const void *find_function(Thread *self, const Method *method) {
+    /* libjava goes first, as it serves the code that searches a loader's libraries. */
+    static Search *const searches[] = {search_libjava, search_loader};
+    SCOPED_ARENA(arena);
+    const char *class_name = method->owner->name->text;
+    const char *symbols[] = {
+        binding_mangle(&arena, class_name, method->name->text, NULL),
+        binding_mangle(&arena, class_name, method->name->text, method->descriptor->text),
+    };
+    for (size_t i = 0; i < COUNT_OF(searches); i++) {
+        for (size_t j = 0; j < COUNT_OF(symbols); j++) {
+            const void *function = searches[i](self, method, symbols[j]);
+            if (function != NULL || thread_has_exception(self)) {
+                return function;
+            }
+        }
+    }
+    throw_new(self, JAVA_LANG "UnsatisfiedLinkError", "'%s'", method_java_name(&arena, method));
+    return NULL;
+}
+
+static void store_binding(Method *method, Binding binding) {
+    BindingWord bound = {
+        .offset = binding.offset, .library = binding.library, .access = method->access};
+    STORE_RELEASE((uint64_t *)&method->native_offset, bound.word);
+}
+
+bool native_bind_builtin(Method *method) {
+    const char *builtin = (const char *)builtin_find(method);
+    if (builtin != NULL) {
+        store_binding(method, (Binding){(uint32_t)(builtin - vm_base), LIBRARY_BUILTINS});
+    }
+    return builtin != NULL;
+}
+
+Binding binding_link(Thread *self, Method *method) {
+    Binding binding = binding_of(method);
+    if (binding.library != LIBRARY_NONE) {
+        return binding;
+    }
+    if (native_bind_builtin(method)) {
+        return binding_of(method);
+    }
+    const void *function = find_function(self, method);
+    if (function != NULL) {
+        binding = library_binding_of(function);
+        store_binding(method, binding);
+    }
+    return binding;
+}
+
+void binding_register(Method *method, const void *function) {
+    if (!native_bind_builtin(method)) {
+        store_binding(method, function == NULL ? (Binding){0} : library_binding_of(function));
+    }
+}

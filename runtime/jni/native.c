@@ -1,0 +1,114 @@
+#include "jni/native.h"
+
+#include "base/options.h"
+#include "compiler/compiler.h"
+#include "jni/binding.h"
+#include "jni/local.h"
+#include "thread/monitor.h"
+
+/* Native code leaves the upper bits of a small result undefined. */
+static Value convert_result(const Thread *self, Type type, const ForeignCall *call) {
+    Value result = call->integer_result;
+    switch (type) {
+    case TYPE_BOOLEAN:
+        return (Value){.j = (uint8_t)result.i != 0};
+    case TYPE_BYTE:
+    case TYPE_CHAR:
+    case TYPE_SHORT:
+        return value_load(&result, type);
+    case TYPE_FLOAT:
+    case TYPE_DOUBLE:
+        return call->float_result;
+    case TYPE_REFERENCE:
+        return (Value){.l = thread_has_exception(self) ? NULL : handle_get((Handle)result.l)};
+    default:
+        return result;
+    }
+}
+
+static Value call_jni(Thread *self, Method *method, const void *function, const Value *arguments) {
+    uint64_t stack[method->argument_count + 1];
+    ForeignCall call;
+    call.stack = stack;
+    call.stack_count = 0;
+    call.integers[0] = (uintptr_t)&self->jni;
+    const Object *subject = method_is_static(method) ? method->owner->mirror : (arguments++)->l;
+    call.integers[1] = (uintptr_t)handle_new(self, subject);
+    size_t integer_count = 2;
+    size_t float_count = 0;
+    for (const char *letter = method->shorty->text + 1; *letter != '\0'; letter++, arguments++) {
+        uint64_t bits =
+            *letter == 'L' ? (uintptr_t)jni_local(self, arguments->l) : (uint64_t)arguments->j;
+        bool is_floating = *letter == 'F' || *letter == 'D';
+        if (is_floating && float_count < COUNT_OF(call.floats)) {
+            call.floats[float_count++] = bits;
+        } else if (!is_floating && integer_count < COUNT_OF(call.integers)) {
+            call.integers[integer_count++] = bits;
+        } else {
+            stack[call.stack_count++] = bits;
+        }
+    }
+    LocalFrame outer = local_enter_native(self);
+    compiler_call_foreign(function, &call);
+    local_leave_native(self, &outer);
+    return convert_result(self, method->result_type, &call);
+}
+
+static inline Value call_bound(Thread *self, Method *method, Binding binding, const void *function,
+                               const Value *arguments) {
+    if (binding.library == LIBRARY_BUILTINS) {
+        return ((BuiltinFunction *)function)(self, arguments);
+    }
+    if (UNLIKELY(options.building_image)) {
+        library_record_call(method, binding);
+    }
+    return call_jni(self, method, function, arguments);
+}
+
+/* Binding, replaying and locking reach safepoints, so the arguments wait in handles. */
+static __attribute__((noinline)) Value call_slowly(Thread *self, Method *method,
+                                                   const Value *arguments) {
+    uint32_t count = method->argument_count;
+    Value values[count + 1];
+    Handle handles[count + 1];
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = arguments[i];
+        bool is_reference = method_argument_type(method, i) == TYPE_REFERENCE;
+        handles[i] = is_reference ? handle_new(self, values[i].l) : NULL;
+    }
+    Handle lock = NULL;
+    if ((method->access & ACC_SYNCHRONIZED) != 0) {
+        lock = handle_new(self, method_is_static(method) ? method->owner->mirror : arguments[0].l);
+    }
+    Binding binding = binding_link(self, method);
+    const void *function = binding.library == LIBRARY_NONE ? NULL : library_resolve(self, binding);
+    if (function == NULL) {
+        return NO_VALUE;
+    }
+    if (lock != NULL) {
+        monitor_enter(self, handle_get(lock));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (handles[i] != NULL) {
+            values[i].l = handle_get(handles[i]);
+        }
+    }
+    Value result = call_bound(self, method, binding, function, values);
+    if (lock != NULL && !monitor_exit(self, handle_get(lock))) {
+        return NO_VALUE;
+    }
+    return result;
+}
+
+Value native_call(Thread *self, Method *method, const Value *arguments) {
+    HANDLE_SCOPE(self);
+    NativeFrame frame = {.method = method};
+    thread_push_frame(self, &frame.link, FRAME_NATIVE);
+    Binding binding = binding_of(method);
+    const void *function = library_try_resolve(binding);
+    Value result = LIKELY(function != NULL && (method->access & ACC_SYNCHRONIZED) == 0)
+                       ? call_bound(self, method, binding, function, arguments)
+                       : call_slowly(self, method, arguments);
+    thread_pop_frame(self, &frame.link);
+    return result;
+}

@@ -1,0 +1,88 @@
+/* runtime/openjdk/process.c: what the class library asks about the process and its machine. */
+#include "base/cgroup.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "jni/native.h"
+#include "link/java_string.h"
+#include "openjdk/boot.h"
+#include "openjdk/known.h"
+
+#include <sched.h>
+#include <sys/sysinfo.h>
+
+JNIEXPORT jint JVM_ActiveProcessorCount(void) {
+    static uint64_t quota; /* Reading it takes several files, so it is read once. */
+    if (options.active_processors != 0) {
+        return (jint)MIN(options.active_processors, INT32_MAX);
+    }
+    cpu_set_t allowed;
+    int count =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+    if (LOAD_ACQUIRE(&quota) == 0) {
+        STORE_RELEASE(&quota, cgroup_processor_limit());
+    }
+    return (jint)MIN((uint64_t)count, quota);
+}
+
+JNIEXPORT jboolean JVM_IsUseContainerSupport(void) {
+    return options.container_support;
+}
+
+JNIEXPORT jboolean JVM_SupportsCX8(void) {
+    return __atomic_always_lock_free(sizeof(int64_t), NULL);
+}
+
+/* It comes before the shutdown hooks, when this VM has nothing to do. */
+JNIEXPORT void JVM_BeforeHalt(void) {
+}
+
+JNIEXPORT void JVM_Halt(jint status) {
+    boot_halt(status);
+}
+
+/* Tools look here for a VM's files, so it does not follow java.io.tmpdir. */
+JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) {
+    ENTER_VM(env);
+    return jni_local(self, string_from_utf(self, "/tmp"));
+}
+
+JNIEXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env) {
+    ENTER_VM(env);
+    int32_t count = (int32_t)options.vm_arguments.count;
+    jobject array = jni_local(self, known_new_array(self, KNOWN_String, count));
+    for (int32_t i = 0; array != NULL && i < count; i++) {
+        const Object *argument = string_from_utf(self, options.vm_arguments.items[i]);
+        if (argument == NULL) {
+            return NULL;
+        }
+        array_set_ref(jni_object(array), i, argument);
+    }
+    return array;
+}
+
+static bool put_property(Thread *self, jobject properties, const char *key, const char *value) {
+    HANDLE_SCOPE(self);
+    jobject key_string = jni_local(self, string_from_utf(self, key));
+    jobject value_string =
+        key_string == NULL ? NULL : jni_local(self, string_from_utf(self, value));
+    if (value_string != NULL) {
+        known_call(self, KNOWN_Properties_put, (Handle)properties, key_string, value_string);
+    }
+    return !thread_has_exception(self);
+}
+
+JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
+    ENTER_VM(env);
+    SCOPED_ARENA(arena);
+    const char *arguments = "";
+    for (uint32_t i = 0; i < options.vm_arguments.count; i++) {
+        arguments = text_format(&arena, "%s%s%s", arguments, i == 0 ? "" : " ",
+                                options.vm_arguments.items[i]);
+    }
+    const char *command = options_property("sun.java.command");
+    bool stored =
+        put_property(self, properties, "sun.java.command", command == NULL ? "" : command) &&
+        put_property(self, properties, "sun.jvm.flags", "") &&
+        put_property(self, properties, "sun.jvm.args", arguments);
+    return stored ? properties : NULL;
+}
