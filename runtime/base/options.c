@@ -269,6 +269,10 @@ static const struct {
     {"-Xshare:off", &options.images_off, true},
     {"-Xshare:auto", &options.images_off, false},
     {"-Xshare:on", &options.images_off, false},
+    {"-Xverify", &options.verification_off, false},
+    {"-Xverify:all", &options.verification_off, false},
+    {"-Xverify:none", &options.verification_off, true},
+    {"-Xverify:remote", &options.verification_off, false},
     {.option = "-verbose:jni"},
     {.option = "-verbose:module"},
     {.option = "-Xcheck:jni"},
@@ -276,10 +280,6 @@ static const struct {
     {.option = "-Xfuture"},
     {.option = "-Xnoagent"},
     {.option = "-Xnoclassgc"},
-    {.option = "-Xverify"},
-    {.option = "-Xverify:all"},
-    {.option = "-Xverify:none"},
-    {.option = "-Xverify:remote"},
 };
 
 static const char *const mode_options[] = {

@@ -31,8 +31,8 @@ typedef struct {
     X(background_compilation, "BackgroundCompilation", true)                                       \
     X(perf_map, "PerfMap", false)                                                                  \
     X(disable_explicit_gc, "DisableExplicitGC", false)                                             \
-    X(container_support, "UseContainerSupport", true) \
-    X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false) \
+    X(container_support, "UseContainerSupport", true)                                              \
+    X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false)                                   \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
 
 typedef struct {
@@ -41,9 +41,10 @@ typedef struct {
     bool images_off;        /* -Xshare:off */
     bool reduce_signal_use; /* -Xrs */
     bool enable_preview;
-    bool verbose_class;     /* -verbose:class */
-    bool verbose_gc;        /* -verbose:gc, -Xlog:gc */
-    uint64_t max_heap;      /* Here and below, 0 asks for the default. */
+    bool verification_off; /* -Xverify:none */
+    bool verbose_class;    /* -verbose:class */
+    bool verbose_gc;       /* -verbose:gc, -Xlog:gc */
+    uint64_t max_heap;     /* Here and below, 0 asks for the default. */
     uint64_t initial_heap;
     uint64_t stack_size;
     uint64_t active_processors;

@@ -27,6 +27,7 @@ static Class *new_primitive_class(Type type) {
     class->name = symbol_of(type_info[type].keyword);
     class->flags = CLASS_PRIMITIVE;
     class->access = ACC_PUBLIC | ACC_FINAL | ACC_ABSTRACT;
+    class->modifiers = class->access;
     class->type = type;
     class->loader = loader_boot();
     class->package = known_classes[KNOWN_Object]->package;
@@ -70,6 +71,8 @@ static Class *new_array_class(Class *component, Supertypes *supertypes) {
     class->name = symbol_of(array_name(&supertypes->arena, component));
     class->flags = CLASS_ARRAY;
     class->access = (component->access & (ACC_PUBLIC | ACC_FINAL)) | ACC_ABSTRACT;
+    class->modifiers = (component->modifiers & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)) |
+                       ACC_FINAL | ACC_ABSTRACT;
     class->component = component;
     class->element_type = component->type;
     class->depth = MIN(component->depth + 1, DISPLAY_SIZE);

@@ -141,6 +141,8 @@ struct Class {
      * none is loaded, or MANY_CLASSES. */
     bool has_subclass;
     Class *only_concrete;
+    bool needs_verifying; /* Cleared once it and its supertypes have passed. */
+    uint16_t modifiers;   /* As Class.getModifiers gives them. */
     uint16_t interface_count;
     uint16_t field_count;
     uint16_t method_count;
@@ -160,6 +162,13 @@ static inline bool class_has(const Class *class, ClassFlag flag) {
 
 static inline bool class_is_interface(const Class *class) {
     return (class->access & ACC_INTERFACE) != 0;
+}
+
+static inline const Class *class_element(const Class *class) {
+    while (class->component != NULL) {
+        class = class->component;
+    }
+    return class;
 }
 
 static inline bool class_is_concrete(const Class *class) {

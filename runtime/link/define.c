@@ -2,6 +2,7 @@
  * only to publish them. */
 #include "base/options.h"
 #include "base/text.h"
+#include "classfile/inner_classes.h"
 #include "invoke/exception.h"
 #include "link/linker.h"
 #include "openjdk/class_traits.h"
@@ -120,6 +121,7 @@ static Class *outline_class(const ClassDefinition *definition, const ClassFile *
     class->name = name;
     class->file = file;
     class->access = file->access;
+    class->modifiers = class_file_modifiers(file);
     class->loader = definition->loader;
     class->package = package_for_class(class->loader, name);
     class->source = definition->source != NULL ? symbol_of(definition->source) : NULL;
@@ -168,6 +170,9 @@ static Class *derive(Thread *self, const ClassDefinition *definition) {
     if (traits_is_accessor(class)) {
         class->flags |= CLASS_SKIPS_ACCESS_CHECKS;
     }
+    class->needs_verifying = class->loader != loader_boot() &&
+                             !class_has(class, CLASS_SKIPS_ACCESS_CHECKS) &&
+                             !modules_file_contains(file->bytes.data);
     bool is_linked = check_supertypes(self, class) &&
                      link_members(self, class, definition->honours_vm_annotations);
     return is_linked ? class : NULL;

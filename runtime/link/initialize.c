@@ -88,28 +88,15 @@ static void record_failure(Thread *self, const Class *class, Handle thrown) {
     }
 }
 
-static void throw_in_initializer_error(Thread *self, Handle thrown) {
-    Object *error = known_new_instance(self, KNOWN_ExceptionInInitializerError);
-    if (error == NULL) {
-        return;
-    }
-    Handle kept = handle_new(self, error);
-    known_call(self, KNOWN_ExceptionInInitializerError_new, kept, thrown);
-    if (!thread_has_exception(self)) {
-        self->exception = handle_get(kept);
-    }
-}
-
 static void fail(Thread *self, Class *class) {
     HANDLE_SCOPE(self);
     bool is_error = exception_is(self, JAVA_LANG "Error");
     Handle thrown = handle_new(self, thread_take_exception(self));
     record_failure(self, class, thrown);
     conclude(class, CLASS_ERRONEOUS);
-    if (is_error) {
-        self->exception = handle_get(thrown);
-    } else {
-        throw_in_initializer_error(self, thrown);
+    self->exception = handle_get(thrown);
+    if (!is_error) {
+        known_wrap_exception(self, KNOWN_ExceptionInInitializerError_new);
     }
 }
 
@@ -170,6 +157,9 @@ static bool initialize_claimed(Thread *self, Class *class) {
 bool link_initialize_slow(Thread *self, Class *class) {
     if (is_initializing_here(class) && LOAD_ACQUIRE(class->status) == CLASS_INITIALIZING) {
         return true;
+    }
+    if (!link_verify(self, class)) {
+        return false;
     }
     ClassStatus status = CLASS_LINKED;
     if (__atomic_compare_exchange_n(class->status, &status, CLASS_INITIALIZING, false,

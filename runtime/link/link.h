@@ -49,6 +49,10 @@ typedef struct {
 } ClassDefinition;
 Class *link_define_class(Thread *self, const ClassDefinition *definition);
 
+/* Verifies the bytecode of its supertypes and then its own, where that is still to be done.
+ * Initialization does this first. A failure is not remembered. */
+bool link_verify(Thread *self, Class *class);
+
 bool link_initialize_slow(Thread *self, Class *class);
 /* Also true while this very thread is initializing the class. */
 static inline bool link_initialize(Thread *self, Class *class) {
@@ -60,6 +64,10 @@ Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index);
 Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index);
 Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index);
 Handle link_resolve_string(Class *referrer, uint16_t index); /* A cell that others share. */
+/* The memory of failed entries: the first throws again what the second has kept, if anything. The
+ * second keeps the pending exception if it is a LinkageError. */
+bool link_repeat_failure(Thread *self, const Class *referrer, uint16_t index);
+void link_remember_failure(const Thread *self, const Class *referrer, uint16_t index);
 /* Whether resolving this Class entry would find its class without loading one or running Java. */
 bool link_class_is_at_hand(Class *referrer, uint16_t index);
 
@@ -93,6 +101,9 @@ Object *class_module(const Class *class);                         /* Its java.la
 const Symbol *class_module_version(const Class *class);           /* NULL if it has none. */
 const char *class_java_name(Arena *arena, const Class *class);    /* As Class.getName gives it. */
 const char *method_java_name(Arena *arena, const Method *method); /* "int a.B.c(long, a.D[])". */
+/* As method_java_name; a NULL class is left out. */
+const char *signature_java_name(Arena *arena, const Class *class, const Symbol *name,
+                                const Symbol *descriptor);
 /* "A and B are in module java.base of loader 'bootstrap'", for error messages. */
 const char *class_describe_origins(Arena *arena, const Class *first, const Class *second);
 

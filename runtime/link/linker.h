@@ -54,9 +54,6 @@ const char *access_explain_module_denial(Thread *self, Arena *arena, const Class
 const char *class_kind(const Class *class); /* "class", "abstract class" or "interface". */
 /* "A is in module m of loader 'app'". */
 const char *class_describe_origin(Arena *arena, const Class *class);
-/* As method_java_name; a NULL class is left out. */
-const char *signature_java_name(Arena *arena, const Class *class, const Symbol *name,
-                                const Symbol *descriptor);
 /* Throws the LinkageError for two classes whose loaders differ on a name in a member's type. */
 void throw_constraint_violation(Thread *self, const Class *user, const Class *owner,
                                 const Symbol *member, const Symbol *type);
@@ -66,13 +63,6 @@ void throw_constrained_load(Thread *self, const Loader *loader, const Class *cla
 
 static inline const Address *class_secondary_supers(const Class *class) {
     return address_to_pointer(class->secondary_supers);
-}
-
-static inline const Class *class_element(const Class *class) {
-    while (class->component != NULL) {
-        class = class->component;
-    }
-    return class;
 }
 
 /* Whether it takes part in overriding. */

@@ -25,10 +25,14 @@ static const Failure *find_failure(const Address *slot) {
     return table_find(&failures, table_hash_address(slot), is_failure_of, slot);
 }
 
-static void remember_failure(const Address *slot, Object *error) {
+void link_remember_failure(const Thread *self, const Class *referrer, uint16_t index) {
+    if (!exception_is(self, JAVA_LANG "LinkageError")) {
+        return;
+    }
+    const Address *slot = &referrer->resolved[index];
     WITH_LOCK(&failures_lock);
     if (find_failure(slot) == NULL) {
-        Failure failure = {slot, heap_new_cell(error)};
+        Failure failure = {slot, heap_new_cell(self->exception)};
         table_add(&failures, table_hash_address(slot),
                   space_copy(SPACE_CONSTANT, &failure, sizeof failure));
     }
@@ -50,6 +54,14 @@ static void repeat_failure(Thread *self, const Failure *failure) {
     }
 }
 
+bool link_repeat_failure(Thread *self, const Class *referrer, uint16_t index) {
+    const Failure *failure = find_failure(&referrer->resolved[index]);
+    if (failure != NULL) {
+        repeat_failure(self, failure);
+    }
+    return failure != NULL;
+}
+
 static void *remember(Class *referrer, uint16_t index, void *target) {
     STORE_RELEASE(&referrer->resolved[index], address_of(target));
     return target;
@@ -69,18 +81,14 @@ Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index) {
     if (name == referrer->file->name) {
         return referrer;
     }
-    const Failure *failure = find_failure(&referrer->resolved[index]);
-    if (failure != NULL) {
-        repeat_failure(self, failure);
+    if (link_repeat_failure(self, referrer, index)) {
         return NULL;
     }
     class = link_load_class(self, referrer->loader, name);
     if (class != NULL && link_check_class_access(self, referrer, class)) {
         return remember(referrer, index, class);
     }
-    if (exception_is(self, JAVA_LANG "LinkageError")) {
-        remember_failure(&referrer->resolved[index], self->exception);
-    }
+    link_remember_failure(self, referrer, index);
     return NULL;
 }
 

@@ -119,14 +119,13 @@ JNIEXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror) {
 
 JNIEXPORT jclass JVM_GetNestHost(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
-    const Class *host = link_nest_host(self, jni_class(mirror));
-    return host == NULL ? NULL : jni_local(self, host->mirror);
+    return jni_local(self, link_nest_host(self, jni_class(mirror))->mirror);
 }
 
 JNIEXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
     ENTER_VM(env);
     const Class *host = link_nest_host(self, jni_class(first));
-    return host != NULL && host == link_nest_host(self, jni_class(second));
+    return host == link_nest_host(self, jni_class(second));
 }
 
 /* Resolves a counted list of Class entries, and leaves out those that cannot be resolved. */
@@ -148,9 +147,6 @@ static bool resolve_available(Thread *self, Class *referrer, Reader *reader, Are
 JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
     Class *host = link_nest_host(self, jni_class(mirror));
-    if (host == NULL) {
-        return NULL;
-    }
     SCOPED_ARENA(arena);
     ClassList nest = {0};
     LIST_APPEND(&arena, nest, host);
@@ -160,11 +156,7 @@ JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass mirror) {
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < nest.count; i++) {
-        const Class *claimed = link_nest_host(self, nest.items[i]);
-        if (claimed == NULL) {
-            return NULL;
-        }
-        if (claimed == host) {
+        if (link_nest_host(self, nest.items[i]) == host) {
             nest.items[count++] = nest.items[i];
         }
     }

@@ -1,5 +1,4 @@
 /* The natives of java.lang.Class that read one plain fact of a class. */
-#include "classfile/inner_classes.h"
 #include "heap/heap.h"
 #include "invoke/exception.h"
 #include "jni/native.h"
@@ -55,19 +54,8 @@ JNIEXPORT void JVM_SetClassSigners(JNIEnv *env, jclass mirror, jobjectArray sign
 
 JNIEXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
-    const Class *class = jni_class(mirror);
-    while (class->component != NULL) {
-        class = class->component;
-    }
+    const Class *class = class_element(jni_class(mirror));
     return jni_local(self, KNOWN_GET(class->mirror, Class_vm_protection_domain));
-}
-
-static uint16_t class_modifiers(const Class *class) {
-    if (class->component != NULL) {
-        uint16_t visibility = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED;
-        return (class_modifiers(class->component) & visibility) | ACC_ABSTRACT | ACC_FINAL;
-    }
-    return class->file == NULL ? class->access : class_file_modifiers(class->file);
 }
 
 /* Queries that are hot, and that libjava imports too. */
@@ -76,7 +64,7 @@ static uint16_t class_modifiers(const Class *class) {
     X(isHidden, JVM_IsHiddenClass, jboolean, class_has(class, CLASS_HIDDEN))                       \
     X(isInterface, JVM_IsInterface, jboolean, class_is_interface(class))                           \
     X(isPrimitive, JVM_IsPrimitiveClass, jboolean, class_has(class, CLASS_PRIMITIVE))              \
-    X(getModifiers, JVM_GetClassModifiers, jint, class_modifiers(class))                           \
+    X(getModifiers, JVM_GetClassModifiers, jint, class->modifiers)                                 \
     X(getClassAccessFlags, JVM_GetClassAccessFlags, jint, class->access &WRITTEN_FLAGS)
 
 #define AS_QUERY_FUNCTIONS(native, exported, type, answer)                                         \

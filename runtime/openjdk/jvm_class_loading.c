@@ -65,6 +65,9 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
                   "Lookup class and defined class are in different packages");
         return NULL;
     }
+    if (class != NULL && !link_verify(self, class)) {
+        return NULL;
+    }
     return local_class(self, initialize_if(self, class, initialize));
 }
 

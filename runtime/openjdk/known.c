@@ -126,3 +126,19 @@ Value known_call(Thread *self, KnownMethod id, Handle receiver, ...) {
     va_end(arguments);
     return result;
 }
+
+void known_wrap_exception(Thread *self, KnownMethod constructor) {
+    HANDLE_SCOPE(self);
+    Handle cause = handle_new(self, thread_take_exception(self));
+    const Method *method = known_method(self, constructor);
+    if (method == NULL || !link_initialize(self, method->owner)) {
+        return;
+    }
+    Handle wrapper = handle_new(self, heap_new_instance(self, method->owner));
+    if (!thread_has_exception(self)) {
+        known_call(self, constructor, wrapper, cause);
+    }
+    if (!thread_has_exception(self)) {
+        self->exception = handle_get(wrapper);
+    }
+}

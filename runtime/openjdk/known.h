@@ -44,3 +44,5 @@ Object *known_new_array(Thread *self, KnownClass component, int32_t length);
 Method *known_method(Thread *self, KnownMethod id);
 /* Calls it with dispatch. References are handles; the receiver of a static method is NULL. */
 Value known_call(Thread *self, KnownMethod id, Handle receiver, ...);
+/* Replaces the pending exception with what this constructor makes of it. */
+void known_wrap_exception(Thread *self, KnownMethod constructor);

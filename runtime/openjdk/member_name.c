@@ -63,36 +63,17 @@ static Method *intrinsic_for(const Method *declaration, const Symbol *descriptor
     return method;
 }
 
-static Method *find_polymorphic(const Class *class, const Symbol *name) {
-    if (class != known_classes[KNOWN_MethodHandle] && class != known_classes[KNOWN_VarHandle]) {
-        return NULL;
-    }
-    Method *method = class_find_declared_method(class, name, NULL);
-    uint16_t marks = ACC_NATIVE | ACC_VARARGS;
-    return method != NULL && (method->access & marks) == marks ? method : NULL;
-}
-
-bool member_is_polymorphic(const Class *class, const Symbol *name) {
-    return find_polymorphic(class, name) != NULL;
-}
-
 static Method *find_method(const MemberRequest *request) {
-    const Method *polymorphic = find_polymorphic(request->referenced, request->name);
-    if (polymorphic != NULL) {
-        /* The public ones need an appendix, which a MemberName cannot carry. */
-        bool is_public = (polymorphic->access & ACC_PUBLIC) != 0;
-        return is_public ? NULL : intrinsic_for(polymorphic, request->descriptor);
-    }
     Method *method = class_find_method(request->referenced, request->name, request->descriptor);
+    if (method != NULL && (method->flags & METHOD_POLYMORPHIC) != 0) {
+        /* The public ones need an appendix, which a MemberName cannot carry. */
+        bool is_public = (method->access & ACC_PUBLIC) != 0;
+        return is_public ? NULL : intrinsic_for(method, request->descriptor);
+    }
     if (method == NULL || method->name->text[0] != '<') {
         return method;
     }
     return method_is_constructor(method) && method->owner == request->referenced ? method : NULL;
-}
-
-static Field *find_field(const MemberRequest *request) {
-    Field *field = class_find_field(request->referenced, request->name, request->descriptor);
-    return field == NULL || field->info == NULL ? NULL : field;
 }
 
 static bool check_class_kind(Thread *self, const MemberRequest *request) {
@@ -127,9 +108,9 @@ Method *member_resolve_method(Thread *self, const MemberRequest *request) {
     Method *method = find_method(request);
     if (method == NULL) {
         SCOPED_ARENA(arena);
-        Method missing = {
-            .owner = request->referenced, .name = request->name, .descriptor = request->descriptor};
-        throw_new(self, JAVA_LANG "NoSuchMethodError", "'%s'", method_java_name(&arena, &missing));
+        throw_new(
+            self, JAVA_LANG "NoSuchMethodError", "'%s'",
+            signature_java_name(&arena, request->referenced, request->name, request->descriptor));
         return NULL;
     }
     Class *caller = request->caller;
@@ -150,7 +131,7 @@ Method *member_resolve_method(Thread *self, const MemberRequest *request) {
 }
 
 Field *member_resolve_field(Thread *self, const MemberRequest *request) {
-    Field *field = find_field(request);
+    Field *field = class_find_field(request->referenced, request->name, request->descriptor);
     if (field == NULL) {
         throw_new(self, JAVA_LANG "NoSuchFieldError", "%s", request->name->text);
     }
@@ -272,7 +253,8 @@ bool member_name_resolve(Thread *self, Handle member_name, Class *caller, bool s
     if (speculative && request.kind > REF_PUT_STATIC && find_method(&request) == NULL) {
         return false;
     }
-    bool resolved = resolve_request(self, member_name, &request);
+    bool resolved =
+        link_verify(self, request.referenced) && resolve_request(self, member_name, &request);
     if (speculative && exception_is(self, JAVA_LANG "LinkageError")) {
         thread_take_exception(self);
     }

@@ -40,8 +40,6 @@ typedef struct {
 /* Resolution as for the instruction of that kind. The library checks the access to fields. */
 Method *member_resolve_method(Thread *self, const MemberRequest *request);
 Field *member_resolve_field(Thread *self, const MemberRequest *request);
-/* Whether it is invoke, linkToStatic, a VarHandle's access mode or the like (JVMS 2.9.3). */
-bool member_is_polymorphic(const Class *class, const Symbol *name);
 
 /* Makes it a resolved reference to the method, of the kind that an ordinary call has. */
 bool member_name_set_method(Thread *self, Handle member_name, Method *method);

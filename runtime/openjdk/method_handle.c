@@ -7,6 +7,7 @@
 #include "invoke/invoke.h"
 #include "link/java_string.h"
 #include "link/link.h"
+#include "openjdk/handle_calls.h"
 #include "openjdk/member_name.h"
 #include "openjdk/reflection.h"
 
@@ -70,9 +71,8 @@ static bool check_member(Thread *self, const MemberRequest *request, ConstantTag
                   tag == CONSTANT_METHOD ? "Interface" : "");
         return false;
     }
-    /* Arrays make clone public, which the library allows for. */
-    return member_is_polymorphic(request->referenced, request->name) ||
-           class_has(request->referenced, CLASS_ARRAY) ||
+    /* The library makes its own handles for these. */
+    return handle_call_is_polymorphic(request->referenced->name, request->name) ||
            member_resolve_method(self, request) != NULL;
 }
 
@@ -153,7 +153,7 @@ static Object *bootstrap(Thread *self, Class *caller, uint16_t index, Handle app
         }
     }
     if (thread_has_exception(self) && !exception_is(self, JAVA_LANG "Error")) {
-        reflection_wrap_exception(self, KNOWN_BootstrapMethodError_new);
+        known_wrap_exception(self, KNOWN_BootstrapMethodError_new);
     }
     return thread_has_exception(self) ? NULL : result;
 }
@@ -215,31 +215,22 @@ static Object *compute_constant(Thread *self, Class *caller, uint16_t index) {
     }
 }
 
-/* Set in a resolution slot whose cell holds the LinkageError that resolution ended in. */
-#define FAILED 1U
-
 Handle method_handle_resolve_constant(Thread *self, Class *caller, uint16_t index) {
     Address *slot = &caller->resolved[index];
-    Address outcome = LOAD_ACQUIRE(slot);
-    if (outcome == 0) {
-        Object *value = compute_constant(self, caller, index);
-        bool failed = thread_has_exception(self);
-        if (failed && !exception_is(self, JAVA_LANG "LinkageError")) {
-            return NULL;
-        }
-        Handle cell = heap_new_cell(failed ? thread_take_exception(self) : value);
-        Address own = address_of(cell) | (failed ? FAILED : 0);
-        if (__atomic_compare_exchange_n(slot, &outcome, own, false, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_ACQUIRE)) {
-            outcome = own;
-        } else {
-            heap_free_cell(cell);
-        }
+    Address winner = LOAD_ACQUIRE(slot);
+    if (winner != 0 || link_repeat_failure(self, caller, index)) {
+        return address_to_pointer(winner);
     }
-    Handle cell = address_to_pointer(outcome & ~FAILED);
-    if ((outcome & FAILED) != 0) {
-        self->exception = handle_get(cell);
+    Object *value = compute_constant(self, caller, index);
+    if (thread_has_exception(self)) {
+        link_remember_failure(self, caller, index);
         return NULL;
     }
-    return cell;
+    Handle cell = heap_new_cell(value);
+    if (__atomic_compare_exchange_n(slot, &winner, address_of(cell), false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE)) {
+        return cell;
+    }
+    heap_free_cell(cell);
+    return address_to_pointer(winner);
 }

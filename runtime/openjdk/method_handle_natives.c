@@ -20,7 +20,7 @@ static Value builtin_init(Thread *self, const Value *arguments) {
     }
     Method *method = reflection_method_of(reflected);
     /* The library deals with these when it finds the name unbound. */
-    if (!member_is_polymorphic(method->owner, method->name)) {
+    if ((method->flags & METHOD_POLYMORPHIC) == 0) {
         member_name_set_method(self, handle_new(self, arguments[0].l), method);
     }
     return NO_VALUE;

@@ -183,6 +183,9 @@ JNIEXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *env, jclass mirror,
                                                   jboolean public_only) {
     ENTER_VM(env);
     Class *class = jni_class(mirror);
+    if (!link_verify(self, class)) {
+        return NULL;
+    }
     int32_t count = 0;
     for (uint32_t i = 0; i < class->field_count; i++) {
         count += shows_field(&class->fields[i], public_only);
@@ -205,6 +208,9 @@ static bool shows_method(const Method *method, KnownClass kind, bool public_only
 
 static jobjectArray declared_executables(Thread *self, Class *class, KnownClass kind,
                                          bool public_only) {
+    if (!link_verify(self, class)) {
+        return NULL;
+    }
     int32_t count = 0;
     for (uint32_t i = 0; i < class->method_count; i++) {
         count += shows_method(&class->methods[i], kind, public_only);

@@ -28,8 +28,6 @@ bool reflection_check_constant(Thread *self, const ClassFile *file, int32_t inde
 bool reflection_widen(Thread *self, Type from, Type to, Value *value);
 /* Unboxing and then widening, or IllegalArgumentException. */
 bool reflection_unbox(Thread *self, Object *box, Type to, Value *value);
-/* Replaces the pending exception with what this constructor makes of it. */
-void reflection_wrap_exception(Thread *self, KnownMethod constructor);
 
 static inline bool method_is_constructor(const Method *method) {
     return symbol_is(method->name, "<init>");

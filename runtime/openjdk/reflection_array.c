@@ -7,7 +7,6 @@
 #include "openjdk/reflection.h"
 
 #define ILLEGAL_ARGUMENT JAVA_LANG "IllegalArgumentException"
-#define MAX_DIMENSIONS 255
 
 static bool check_array(Thread *self, const Object *array) {
     if (array == NULL) {
@@ -126,7 +125,7 @@ static Class *checked_array_class(Thread *self, const Object *component, int32_t
         throw_null_pointer(self);
         return NULL;
     }
-    for (int32_t i = 0; i < count && count <= MAX_DIMENSIONS; i++) {
+    for (int32_t i = 0; i < count && count <= MAX_ARRAY_DIMENSIONS; i++) {
         if (lengths[i] < 0) {
             throw_new(self, JAVA_LANG "NegativeArraySizeException", "%d", lengths[i]);
             return NULL;
@@ -137,7 +136,7 @@ static Class *checked_array_class(Thread *self, const Object *component, int32_t
     for (const Class *inner = class->component; inner != NULL; inner = inner->component) {
         dimensions++;
     }
-    if (count == 0 || dimensions > MAX_DIMENSIONS || class->type == TYPE_VOID) {
+    if (count == 0 || dimensions > MAX_ARRAY_DIMENSIONS || class->type == TYPE_VOID) {
         throw_new(self, ILLEGAL_ARGUMENT, NULL);
         return NULL;
     }
@@ -163,8 +162,8 @@ JNIEXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass component, jintArray dim
     if (!check_array(self, array)) {
         return NULL;
     }
-    int32_t count = MIN(array_length(array), MAX_DIMENSIONS + 1);
-    int32_t lengths[MAX_DIMENSIONS + 1];
+    int32_t count = MIN(array_length(array), MAX_ARRAY_DIMENSIONS + 1);
+    int32_t lengths[MAX_ARRAY_DIMENSIONS + 1];
     memcpy(lengths, array_data(array), (size_t)count * sizeof(int32_t));
     Class *class = checked_array_class(self, jni_object(component), count, lengths);
     return class == NULL ? NULL

@@ -44,22 +44,6 @@ bool reflection_unbox(Thread *self, Object *box, Type to, Value *value) {
     return reflection_widen(self, invoke_unbox(box, value), to, value);
 }
 
-void reflection_wrap_exception(Thread *self, KnownMethod constructor) {
-    HANDLE_SCOPE(self);
-    Handle cause = handle_new(self, thread_take_exception(self));
-    const Method *method = known_method(self, constructor);
-    if (method == NULL || !link_initialize(self, method->owner)) {
-        return;
-    }
-    Handle wrapper = handle_new(self, heap_new_instance(self, method->owner));
-    if (!thread_has_exception(self)) {
-        known_call(self, constructor, wrapper, cause);
-    }
-    if (!thread_has_exception(self)) {
-        self->exception = handle_get(wrapper);
-    }
-}
-
 /* Reaches a safepoint only to throw. */
 static bool unpack_arguments(Thread *self, const Object *types, const Object *boxes, Value *out) {
     int32_t count = boxes == NULL ? 0 : array_length(boxes);
@@ -94,7 +78,7 @@ static Value call(Thread *self, Method *method, jobject executable, uint32_t typ
     }
     Value result = invoke_method(self, method, arguments + method_is_static(method));
     if (thread_has_exception(self)) {
-        reflection_wrap_exception(self, KNOWN_InvocationTargetException_new);
+        known_wrap_exception(self, KNOWN_InvocationTargetException_new);
     }
     return result;
 }
@@ -110,7 +94,7 @@ static Method *select_for_receiver(Thread *self, Method *method, const Object *r
     }
     Method *selected = link_select(self, object_class(receiver), method);
     if (selected == NULL) {
-        reflection_wrap_exception(self, KNOWN_InvocationTargetException_new);
+        known_wrap_exception(self, KNOWN_InvocationTargetException_new);
     }
     return selected;
 }
@@ -144,7 +128,7 @@ JNIEXPORT jobject JVM_NewInstanceFromConstructor(JNIEnv *env, jobject reflected,
     if (!link_initialize(self, class)) {
         return NULL;
     }
-    if ((class->access & (ACC_ABSTRACT | ACC_INTERFACE)) != 0) {
+    if (!class_is_concrete(class)) {
         SCOPED_ARENA(arena);
         throw_new(self, JAVA_LANG "InstantiationException", "%s", class_java_name(&arena, class));
         return NULL;

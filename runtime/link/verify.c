@@ -1,0 +1,164 @@
+/* Verifying a class: which classes need it, the set-up for each method, and errors. */
+#include "base/options.h"
+#include "base/text.h"
+#include "invoke/exception.h"
+#include "link/link.h"
+#include "link/verifier.h"
+
+#define FIRST_VERSION_WITH_STACK_MAPS 50
+
+static void report(Verifier *verifier, const char *error_class, const char *problem,
+                   const char *reason) {
+    const Method *method = verifier->method;
+    verifier->failed = true;
+    verifier->error_class = error_class;
+    verifier->message =
+        text_format(verifier->arena, "%s\nException Details:\n  Location:\n    %s.%s%s @%u\n%s",
+                    problem, verifier->class->name->text, method->name->text,
+                    method->descriptor->text, verifier->pc, reason);
+}
+
+void verify_fail(Verifier *verifier, const char *format, ...) {
+    if (!verifier->failed) {
+        va_list arguments;
+        va_start(arguments, format);
+        const char *problem = text_format_list(verifier->arena, format, arguments);
+        va_end(arguments);
+        report(verifier, JAVA_LANG "VerifyError", problem, "");
+    }
+}
+
+void verify_fail_type(Verifier *verifier, const char *problem, VerifyType found,
+                      const char *wanted) {
+    if (!verifier->failed) {
+        report(verifier, JAVA_LANG "VerifyError", problem,
+               text_format(verifier->arena, "  Reason:\n    Type '%s' is not assignable to '%s'\n",
+                           verify_type_name(found), wanted));
+    }
+}
+
+void verify_fail_format(Verifier *verifier, const char *problem) {
+    if (!verifier->failed) {
+        report(verifier, JAVA_LANG "ClassFormatError", problem, "");
+    }
+}
+
+static void set_up_frame(Verifier *verifier) {
+    const Method *method = verifier->method;
+    VerifyFrame *frame = &verifier->frame;
+    *frame = (VerifyFrame){
+        .locals = ARENA_NEW(verifier->arena, VerifyType, verifier->code.max_locals),
+        .stack = ARENA_NEW(verifier->arena, VerifyType, verifier->code.max_stack),
+        .this_is_uninitialized = symbol_is(method->name, "<init>"),
+    };
+    if (!method_is_static(method)) {
+        verify_write_local(verifier, 0,
+                           frame->this_is_uninitialized ? VERIFY_UNINITIALIZED_THIS
+                                                        : verifier->own_type);
+    }
+    const VerifySignature *signature = verify_parse_signature(verifier->arena, method->descriptor);
+    for (uint32_t i = 0; i < signature->count; i++) {
+        verify_write_local(verifier, frame->local_count, signature->parameters[i]);
+    }
+    verifier->result = signature->result;
+    verifier->locals_version++;
+}
+
+static void set_up_handlers(Verifier *verifier) {
+    verifier->handler_count = java_handler_count(&verifier->code);
+    verifier->handlers = ARENA_NEW(verifier->arena, VerifyHandler, verifier->handler_count);
+    for (uint32_t i = 0; i < verifier->handler_count; i++) {
+        JavaHandler entry = java_handler(&verifier->code, i);
+        if (!verify_starts_instruction(verifier, entry.start) ||
+            !verify_starts_instruction(verifier, entry.target) ||
+            (entry.end != verifier->code.bytecode.size &&
+             !verify_starts_instruction(verifier, entry.end))) {
+            verify_fail_format(verifier, "Illegal exception table range or handler");
+            return;
+        }
+        if (verifier->code.max_stack == 0) {
+            verify_fail(verifier, "Operand stack overflow");
+        }
+        VerifyType caught = entry.class_constant == 0
+                                ? verifier->throwable_type
+                                : verify_type_of_constant(verifier, entry.class_constant);
+        if (!verify_is_assignable(verifier, caught, verifier->throwable_type)) {
+            verify_fail(verifier,
+                        "Catch type is not a subclass of Throwable in exception handler %u",
+                        entry.target);
+        }
+        verifier->marks[entry.target] |= VERIFY_IS_TARGET;
+        verifier->handlers[i] = (VerifyHandler){entry.start, entry.end, entry.target, caught, 0};
+    }
+}
+
+static void verify_methods(Verifier *verifier) {
+    const Class *class = verifier->class;
+    for (uint32_t i = 0; i < class->method_count && !verifier->failed; i++) {
+        const Method *method = &class->methods[i];
+        if (method->info == NULL || (method->access & (ACC_NATIVE | ACC_ABSTRACT)) != 0) {
+            continue;
+        }
+        verifier->method = method;
+        verifier->code = class_file_code(class->file, method->info);
+        verify_scan(verifier);
+        verifier->pc = 0;
+        set_up_frame(verifier);
+        set_up_handlers(verifier);
+        if (verifier->failed) {
+            return;
+        }
+        if (verifier->infers) {
+            verify_by_inference(verifier);
+        } else {
+            verify_by_stack_map(verifier);
+        }
+    }
+}
+
+static bool verify_class(Thread *self, Class *class) {
+    SCOPED_ARENA(arena);
+    const ClassFile *file = class->file;
+    Verifier verifier = {
+        .self = self,
+        .class = class,
+        .file = file,
+        .arena = &arena,
+        .signatures = ARENA_NEW(&arena, const VerifySignature *, file->constant_count),
+        .own_type = verify_named(class->name),
+        .object_type = verify_named(symbol_of(JAVA_LANG "Object")),
+        .throwable_type = verify_named(symbol_of(JAVA_LANG "Throwable")),
+        .infers = file->major_version < FIRST_VERSION_WITH_STACK_MAPS,
+    };
+    verify_methods(&verifier);
+    /* Tools of that time often broke the stack maps of what they rewrote. */
+    if (verifier.error_class != NULL && file->major_version == FIRST_VERSION_WITH_STACK_MAPS) {
+        verifier.failed = false;
+        verifier.error_class = NULL;
+        verifier.infers = true;
+        verify_methods(&verifier);
+    }
+    if (verifier.error_class != NULL) {
+        throw_new(self, verifier.error_class, "%s", verifier.message);
+    }
+    return !verifier.failed;
+}
+
+bool link_verify(Thread *self, Class *class) {
+    if (!LOAD_ACQUIRE(&class->needs_verifying) || options.verification_off) {
+        return true;
+    }
+    if (!thread_poll(self) || !link_verify(self, class->super)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        if (!link_verify(self, class->interfaces[i])) {
+            return false;
+        }
+    }
+    if (!verify_class(self, class)) {
+        return false;
+    }
+    STORE_RELEASE(&class->needs_verifying, false);
+    return true;
+}

@@ -1,0 +1,221 @@
+/* The verifier's rules for field accesses and calls. */
+#include "link/link.h"
+#include "link/verifier.h"
+
+#define FIRST_VERSION_WITH_DEFAULT_METHODS 52
+
+typedef struct {
+    VerifyType class; /* VERIFY_TOP for invokedynamic. */
+    const Symbol *name;
+    const Symbol *descriptor;
+    const VerifySignature *signature;
+} Member;
+
+static bool tag_suits(const ClassFile *file, const JavaInstruction *instruction) {
+    uint32_t index = (uint32_t)instruction->operand;
+    switch (instruction->opcode) {
+    case OP_INVOKE_VIRTUAL:
+        return class_file_has(file, index, CONSTANT_METHOD);
+    case OP_INVOKE_STATIC:
+    case OP_INVOKE_SPECIAL:
+        return class_file_has(file, index, CONSTANT_METHOD) ||
+               (class_file_has(file, index, CONSTANT_INTERFACE_METHOD) &&
+                file->major_version >= FIRST_VERSION_WITH_DEFAULT_METHODS);
+    case OP_INVOKE_INTERFACE:
+        return class_file_has(file, index, CONSTANT_INTERFACE_METHOD);
+    case OP_INVOKE_ADAPTER:
+        return class_file_has(file, index, CONSTANT_INVOKE_DYNAMIC);
+    default:
+        return class_file_has(file, index, CONSTANT_FIELD);
+    }
+}
+
+static bool read_member(Verifier *verifier, const JavaInstruction *instruction, Member *member) {
+    const ClassFile *file = verifier->file;
+    uint16_t index = (uint16_t)instruction->operand;
+    if (!tag_suits(file, instruction)) {
+        verify_fail(verifier, "Illegal type at constant pool entry %u", index);
+        return false;
+    }
+    Constant constant = file->constants[index];
+    MemberReference reference = class_file_member_reference(file, index);
+    const VerifySignature **signature =
+        &verifier->signatures[file->constants[constant.second].second];
+    if (*signature == NULL) {
+        *signature = verify_parse_signature(verifier->arena, reference.descriptor);
+    }
+    VerifyType class = reference.class_name == NULL
+                           ? VERIFY_TOP
+                           : verify_type_of_constant(verifier, constant.first);
+    *member = (Member){class, reference.name, reference.descriptor, *signature};
+    return true;
+}
+
+/* The proper superclass of that name, or NULL. */
+static const Class *find_superclass(const Verifier *verifier, VerifyType type) {
+    const Class *super = verifier->class->super;
+    while (super != NULL && super->name != verify_name(type)) {
+        super = super->super;
+    }
+    return super;
+}
+
+/* Whether a superclass in another package declares it as protected (JVMS 4.10.1.8). */
+static bool is_inherited_protected(const Verifier *verifier, const Member *member) {
+    const Class *super = find_superclass(verifier, member->class);
+    if (super == NULL) {
+        return false;
+    }
+    const Class *owner = NULL;
+    if (member->descriptor->text[0] == '(') {
+        const Method *method = class_find_method(super, member->name, member->descriptor);
+        owner = method != NULL && (method->access & ACC_PROTECTED) != 0 ? method->owner : NULL;
+    } else {
+        const Field *field = class_find_field(super, member->name, member->descriptor);
+        owner = field != NULL && (field->access & ACC_PROTECTED) != 0 ? field->owner : NULL;
+    }
+    return owner != NULL && owner->package != verifier->class->package;
+}
+
+static void check_protected(Verifier *verifier, const Member *member, VerifyType object) {
+    if (object == verifier->own_type || !is_inherited_protected(verifier, member)) {
+        return;
+    }
+    if (verify_is_array(object) && symbol_is(member->name, "clone")) {
+        return;
+    }
+    /* Object would pass for an interface's own type. */
+    if (object == verifier->object_type ||
+        !verify_is_assignable(verifier, object, verifier->own_type)) {
+        verify_fail_type(verifier, "Bad access to protected data", object,
+                         verifier->class->name->text);
+    }
+}
+
+/* A constructor may set its class's own fields before it calls another constructor. */
+static bool is_early_assignment(const Verifier *verifier, const Member *member) {
+    const VerifyFrame *frame = &verifier->frame;
+    return frame->depth > 0 && frame->stack[frame->depth - 1] == VERIFY_UNINITIALIZED_THIS &&
+           member->class == verifier->own_type &&
+           class_find_declared_field(verifier->class, member->name, member->descriptor) != NULL;
+}
+
+void verify_field_access(Verifier *verifier, const JavaInstruction *instruction) {
+    Member member;
+    if (!read_member(verifier, instruction, &member)) {
+        return;
+    }
+    if (verify_is_array(member.class)) {
+        verify_fail(verifier, "Expecting reference to class");
+    }
+    Opcode opcode = instruction->opcode;
+    bool is_store = opcode == OP_PUT_FIELD || opcode == OP_PUT_STATIC;
+    if (is_store) {
+        verify_pop(verifier, member.signature->result);
+    }
+    if (opcode == OP_PUT_FIELD && is_early_assignment(verifier, &member)) {
+        verify_pop_slot(verifier);
+    } else if (opcode == OP_PUT_FIELD || opcode == OP_GET_FIELD) {
+        check_protected(verifier, &member, verify_pop(verifier, member.class));
+    }
+    if (!is_store) {
+        verify_push(verifier, member.signature->result);
+    }
+}
+
+static void initialize_object(Verifier *verifier, const Member *constructor) {
+    VerifyType object = verify_pop_slot(verifier);
+    if (object == VERIFY_UNINITIALIZED_THIS) {
+        if (constructor->class != verifier->own_type &&
+            constructor->class != verify_named(verifier->class->super->name)) {
+            verify_fail(verifier, "Bad <init> method call");
+        }
+        verify_replace(verifier, object, verifier->own_type);
+    } else if (verify_tag(object) == VERIFY_TAG_UNINITIALIZED) {
+        JavaInstruction origin = java_decode(verifier->code.bytecode, verify_number(object));
+        if (constructor->class != verify_type_of_constant(verifier, (uint32_t)origin.operand)) {
+            verify_fail(verifier, "Call to wrong <init> method");
+        }
+        check_protected(verifier, constructor, constructor->class);
+        verify_replace(verifier, object, constructor->class);
+    } else {
+        verify_fail(verifier, "Bad operand type when invoking <init>");
+    }
+    /* A handler must not try again on an object that the constructor has begun on. */
+    verify_handlers(verifier);
+    if (object == VERIFY_UNINITIALIZED_THIS) {
+        verifier->frame.this_is_uninitialized = false;
+        verifier->locals_version++;
+    }
+}
+
+static bool is_own_or_direct_supertype(const Verifier *verifier, VerifyType type) {
+    const Class *class = verifier->class;
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        if (verify_named(class->interfaces[i]->name) == type) {
+            return true;
+        }
+    }
+    return type == verifier->own_type || type == verify_named(class->super->name);
+}
+
+static void check_special_target(Verifier *verifier, const Member *member, ConstantTag tag) {
+    if (is_own_or_direct_supertype(verifier, member->class)) {
+        return;
+    }
+    if (!verify_is_assignable(verifier, verifier->own_type, member->class)) {
+        verify_fail(verifier, "Bad invokespecial instruction: current class isn't assignable to "
+                              "reference class.");
+    } else if (tag == CONSTANT_INTERFACE_METHOD) {
+        verify_fail(verifier, "Bad invokespecial instruction: interface method reference is in an "
+                              "indirect superinterface.");
+    }
+}
+
+/* invokeinterface and invokedynamic have two more bytes. */
+static void check_trailer(Verifier *verifier, const JavaInstruction *instruction,
+                          const VerifySignature *signature) {
+    uint32_t slots = 0;
+    if (instruction->opcode == OP_INVOKE_INTERFACE) {
+        slots = 1 + signature->count;
+        for (uint32_t i = 0; i < signature->count; i++) {
+            slots += verify_is_wide(signature->parameters[i]);
+        }
+    }
+    const uint8_t *trailer = verifier->code.bytecode.data + instruction->next - 2;
+    if (trailer[0] != slots || trailer[1] != 0) {
+        verify_fail(verifier, "Inconsistent args count operand or nonzero padding");
+    }
+}
+
+void verify_invocation(Verifier *verifier, const JavaInstruction *instruction) {
+    Member member;
+    if (!read_member(verifier, instruction, &member)) {
+        return;
+    }
+    Opcode opcode = instruction->opcode;
+    const VerifySignature *signature = member.signature;
+    bool is_constructor = opcode == OP_INVOKE_SPECIAL && symbol_is(member.name, "<init>");
+    if (member.name->text[0] == '<' && (!is_constructor || signature->result != VERIFY_VOID)) {
+        verify_fail(verifier, "Illegal call to internal method");
+    } else if (opcode == OP_INVOKE_INTERFACE || opcode == OP_INVOKE_ADAPTER) {
+        check_trailer(verifier, instruction, signature);
+    } else if (opcode == OP_INVOKE_SPECIAL && !is_constructor) {
+        check_special_target(verifier, &member, verifier->file->tags[instruction->operand]);
+    }
+    for (uint32_t i = signature->count; i-- > 0;) {
+        verify_pop(verifier, signature->parameters[i]);
+    }
+    if (is_constructor) {
+        initialize_object(verifier, &member);
+    } else if (opcode == OP_INVOKE_SPECIAL) {
+        verify_pop(verifier, verifier->own_type);
+    } else if (opcode == OP_INVOKE_VIRTUAL) {
+        check_protected(verifier, &member, verify_pop(verifier, member.class));
+    } else if (opcode == OP_INVOKE_INTERFACE) {
+        verify_pop(verifier, member.class);
+    }
+    if (signature->result != VERIFY_VOID) {
+        verify_push(verifier, signature->result);
+    }
+}

@@ -1,0 +1,179 @@
+/* The verifier's types and their lattice. */
+#include "base/text.h"
+#include "link/link.h"
+#include "link/verifier.h"
+
+const char *verify_type_name(VerifyType type) {
+    static const char *const simple_names[] = {
+        "top", "integer", "float", "double", "long", "null", "uninitializedThis", "half", "void"};
+    switch (verify_tag(type)) {
+    case VERIFY_TAG_NAMED:
+        return verify_name(type)->text;
+    case VERIFY_TAG_SIMPLE:
+        return simple_names[verify_number(type)];
+    case VERIFY_TAG_UNINITIALIZED:
+        return "uninitialized";
+    default:
+        return "returnAddress";
+    }
+}
+
+VerifyType verify_type_of_primitive(Type type) {
+    switch (type) {
+    case TYPE_LONG:
+        return VERIFY_LONG;
+    case TYPE_FLOAT:
+        return VERIFY_FLOAT;
+    case TYPE_DOUBLE:
+        return VERIFY_DOUBLE;
+    case TYPE_VOID:
+        return VERIFY_VOID;
+    default:
+        return VERIFY_INT;
+    }
+}
+
+VerifyType verify_type_of_descriptor(const char *descriptor) {
+    if (*descriptor != 'L' && *descriptor != '[') {
+        return verify_type_of_primitive(type_from_letter(*descriptor));
+    }
+    size_t length = (size_t)(descriptor_skip(descriptor) - descriptor);
+    return verify_named(*descriptor == 'L' ? symbol_intern(descriptor + 1, length - 2)
+                                           : symbol_intern(descriptor, length));
+}
+
+VerifyType verify_type_of_constant(Verifier *verifier, uint32_t index) {
+    const ClassFile *file = verifier->file;
+    if (!class_file_has(file, index, CONSTANT_CLASS)) {
+        verify_fail(verifier, "Illegal type at constant pool entry %u", index);
+        return verifier->object_type;
+    }
+    /* A hidden class goes by its file's name here, though not in descriptors. */
+    const Symbol *name = file->constants[index].symbol;
+    return name == file->name ? verifier->own_type : verify_named(name);
+}
+
+const VerifySignature *verify_parse_signature(Arena *arena, const Symbol *descriptor) {
+    const char *at = descriptor->text;
+    uint32_t count = 0;
+    if (*at == '(') {
+        for (at++; *at != ')'; at = descriptor_skip(at)) {
+            count++;
+        }
+        at++;
+    }
+    VerifySignature *signature =
+        arena_allocate(arena, sizeof(VerifySignature) + count * sizeof(VerifyType));
+    signature->result = verify_type_of_descriptor(at);
+    for (at = descriptor->text + 1; signature->count < count; at = descriptor_skip(at)) {
+        signature->parameters[signature->count++] = verify_type_of_descriptor(at);
+    }
+    return signature;
+}
+
+VerifyType verify_array_of(Verifier *verifier, VerifyType component) {
+    const char *name = verify_name(component)->text;
+    return verify_named(symbol_of(name[0] == '[' ? text_format(verifier->arena, "[%s", name)
+                                                 : text_format(verifier->arena, "[L%s;", name)));
+}
+
+Class *verify_load(Verifier *verifier, VerifyType type) {
+    if (verifier->failed) {
+        return NULL;
+    }
+    if (type == verifier->own_type) {
+        return verifier->class;
+    }
+    Class *class = link_load_class(verifier->self, verifier->class->loader, verify_name(type));
+    verifier->failed = class == NULL;
+    return class;
+}
+
+/* VERIFY_TOP unless it is an array of references. */
+static VerifyType reference_component(VerifyType type) {
+    const char *name = verify_name(type)->text;
+    bool has_one = name[0] == '[' && (name[1] == 'L' || name[1] == '[');
+    return has_one ? verify_type_of_descriptor(name + 1) : VERIFY_TOP;
+}
+
+/* Any class passes for an interface, as calls check that at run time. So the target is loaded
+ * first, and the source only if it must be. */
+static bool name_is_assignable(Verifier *verifier, VerifyType from, VerifyType to) {
+    if (from == to || to == verifier->object_type) {
+        return true;
+    }
+    if (verify_is_array(to)) {
+        VerifyType source = reference_component(from);
+        VerifyType target = reference_component(to);
+        return source != VERIFY_TOP && target != VERIFY_TOP &&
+               name_is_assignable(verifier, source, target);
+    }
+    const Class *target = verify_load(verifier, to);
+    if (target == NULL) {
+        return false;
+    }
+    if (class_is_interface(target)) {
+        /* Old class files have always been allowed to pass an array for any interface. */
+        return !verify_is_array(from) || verifier->infers ||
+               symbol_is(target->name, "java/lang/Cloneable") ||
+               symbol_is(target->name, "java/io/Serializable");
+    }
+    if (verify_is_array(from)) {
+        return false;
+    }
+    const Class *source = verify_load(verifier, from);
+    return source != NULL && class_is_subtype(source, target);
+}
+
+bool verify_is_assignable(Verifier *verifier, VerifyType from, VerifyType to) {
+    if (from == to || to == VERIFY_TOP) {
+        return true;
+    }
+    if (verify_tag(to) != VERIFY_TAG_NAMED) {
+        return false;
+    }
+    return from == VERIFY_NULL ||
+           (verify_tag(from) == VERIFY_TAG_NAMED && name_is_assignable(verifier, from, to));
+}
+
+static VerifyType merge_classes(Verifier *verifier, VerifyType first, VerifyType second) {
+    const Class *common = verify_load(verifier, first);
+    if (common == NULL || class_is_interface(common)) {
+        return verifier->object_type;
+    }
+    const Class *other = verify_load(verifier, second);
+    if (other == NULL) {
+        return verifier->object_type;
+    }
+    while (!class_is_subtype(other, common)) {
+        common = common->super;
+    }
+    return verify_named(common->name);
+}
+
+static VerifyType merge_names(Verifier *verifier, VerifyType first, VerifyType second) {
+    if (first == verifier->object_type || second == verifier->object_type) {
+        return verifier->object_type;
+    }
+    if (!verify_is_array(first) && !verify_is_array(second)) {
+        return merge_classes(verifier, first, second);
+    }
+    VerifyType first_component = reference_component(first);
+    VerifyType second_component = reference_component(second);
+    if (first_component == VERIFY_TOP || second_component == VERIFY_TOP) {
+        return verifier->object_type;
+    }
+    return verify_array_of(verifier, merge_names(verifier, first_component, second_component));
+}
+
+VerifyType verify_merge(Verifier *verifier, VerifyType first, VerifyType second) {
+    bool first_is_named = verify_tag(first) == VERIFY_TAG_NAMED;
+    bool second_is_named = verify_tag(second) == VERIFY_TAG_NAMED;
+    if (first == second || (first_is_named && second == VERIFY_NULL)) {
+        return first;
+    }
+    if (first == VERIFY_NULL && second_is_named) {
+        return second;
+    }
+    return first_is_named && second_is_named ? merge_names(verifier, first, second) : VERIFY_TOP;
+}

@@ -1,0 +1,231 @@
+// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import static jdk.internal.org.objectweb.asm.Opcodes.*;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Label;
+import jdk.internal.org.objectweb.asm.MethodVisitor;
+import jdk.internal.org.objectweb.asm.Opcodes;
+
+/** Which classes the verifier accepts, by type checking and by inference. */
+public class Verification {
+    static final String OBJECT = "java/lang/Object";
+    static final String SUPER = "java/util/AbstractList";
+
+    /** An instruction is a mnemonic with operands, `label name`, `frame locals...` or `catch`. */
+    static void assemble(MethodVisitor code, String text, boolean frames) throws Exception {
+        Map<String, Label> labels = new HashMap<>();
+        for (char name = 'a'; name <= 'f'; name++) {
+            labels.put("" + name, new Label());
+        }
+        for (String instruction : text.split("; ")) {
+            String[] words = instruction.split(" ");
+            switch (words[0]) {
+                case "label" -> code.visitLabel(labels.get(words[1]));
+                case "catch" -> code.visitTryCatchBlock(labels.get(words[1]), labels.get(words[2]),
+                        labels.get(words[3]), words[4]);
+                case "frame" -> {
+                    if (frames) {
+                        frame(code, Arrays.asList(words).subList(1, words.length));
+                    }
+                }
+                default -> emit(code, words, labels);
+            }
+        }
+    }
+
+    /** The locals, then a bar and the stack. */
+    static void frame(MethodVisitor code, List<String> words) {
+        Map<String, Object> simple = Map.of("I", INTEGER, "J", LONG, "T", TOP, "U",
+                UNINITIALIZED_THIS);
+        Object[] types = words.stream().map(word -> simple.getOrDefault(word, word)).toArray();
+        int bar = words.indexOf("|");
+        Object[] stack = Arrays.copyOfRange(types, bar + 1, types.length);
+        code.visitFrame(F_FULL, bar, types, stack.length, stack);
+    }
+
+    static void emit(MethodVisitor code, String[] words, Map<String, Label> labels)
+            throws Exception {
+        int opcode = Opcodes.class.getField(words[0].toUpperCase()).getInt(null);
+        if (words.length == 1) {
+            code.visitInsn(opcode);
+        } else if (words.length == 4 && words[3].startsWith("(")) {
+            code.visitMethodInsn(opcode, words[1], words[2], words[3], opcode == INVOKEINTERFACE);
+        } else if (words.length == 4) {
+            code.visitFieldInsn(opcode, words[1], words[2], words[3]);
+        } else if (labels.containsKey(words[1])) {
+            code.visitJumpInsn(opcode, labels.get(words[1]));
+        } else if (Character.isDigit(words[1].charAt(0))) {
+            code.visitVarInsn(opcode, Integer.parseInt(words[1]));
+        } else {
+            code.visitTypeInsn(opcode, words[1]);
+        }
+    }
+
+    static String link(String name, byte[] bytes) {
+        try {
+            new BytesLoader(name, "-").define(name, bytes).getDeclaredFields();
+            return "accepted";
+        } catch (LinkageError error) {
+            return error.getClass().getSimpleName();
+        }
+    }
+
+    static String link(int version, String method, String text) throws Exception {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(version, ACC_PUBLIC | ACC_ABSTRACT, "Own", null, SUPER, null);
+        writer.visitField(0, "own", "I", null, null);
+        int split = method.indexOf('(');
+        MethodVisitor code = writer.visitMethod(0, method.substring(0, split),
+                method.substring(split), null, null);
+        assemble(code, text, version >= V1_6);
+        code.visitMaxs(4, 5);
+        return link("Own", writer.toByteArray());
+    }
+
+    static void rule(String label, String method, String text) throws Exception {
+        Check.show(label, link(V1_5, method, text), link(V1_6, method, text),
+                link(V17, method, text));
+    }
+
+    static void passes(String from, String to) throws Exception {
+        rule(from + " as " + to, "m(" + from + ")" + to, "aload 1; areturn");
+    }
+
+    static void values() throws Exception {
+        rule("int as reference", "m(I)Ljava/lang/Object;", "iload 1; areturn");
+        rule("reference as int", "m()I", "iload 0; ireturn");
+        rule("unset local", "m()I", "iload 2; ireturn");
+        rule("local out of range", "m()V", "lconst_0; lstore 4; return");
+        rule("broken long", "m(J)J", "iconst_0; istore 2; lload 1; lreturn");
+        rule("half a long", "m(J)V", "lload 1; pop; return");
+        rule("split long", "m(J)V", "lload 1; iconst_0; dup_x1; return");
+        rule("whole long", "m(J)V", "lload 1; iconst_0; dup_x2; pop; pop2; pop; return");
+        rule("underflow", "m()V", "pop; return");
+        rule("overflow", "m()V", "lconst_0; lconst_0; iconst_0; return");
+        rule("missing result", "m()I", "return");
+        rule("no end", "m()V", "nop");
+        rule("wrong element", "m([I)V", "aload 1; iconst_0; baload; return");
+        rule("boolean element", "m([Z)V", "aload 1; iconst_0; baload; return");
+        rule("length of object", "m()V", "aload 0; arraylength; return");
+        rule("throwing an object", "m()V", "aload 0; athrow");
+        passes("Ljava/lang/Integer;", "Ljava/lang/Number;");
+        passes("Ljava/lang/Number;", "Ljava/lang/Integer;");
+        passes("LMissing;", "Ljava/lang/Runnable;");
+        passes("LMissing;", "Ljava/lang/Number;");
+        passes("LMissing;", "LMissing;");
+        passes("[I", "Ljava/lang/Cloneable;");
+        passes("[I", "Ljava/lang/Runnable;");
+        passes("[I", "[Ljava/lang/Object;");
+        passes("[[I", "[Ljava/lang/Object;");
+        passes("[Z", "[B");
+    }
+
+    static void objects() throws Exception {
+        String callSuper = "aload 0; invokespecial " + SUPER + " <init> ()V; ";
+        rule("no super", "<init>()V", "return");
+        rule("super", "<init>()V", callSuper + "return");
+        rule("super twice", "<init>()V", callSuper + callSuper + "return");
+        rule("grandparent", "<init>()V",
+                "aload 0; invokespecial " + OBJECT + " <init> ()V; return");
+        rule("early own field", "<init>()V",
+                "aload 0; iconst_1; putfield Own own I; " + callSuper + "return");
+        rule("early inherited field", "<init>()V",
+                "aload 0; iconst_1; putfield Own modCount I; " + callSuper + "return");
+        rule("uninitialized escapes", "m()Ljava/lang/Object;", "new Own; areturn");
+        rule("other constructor", "m()V",
+                "new Own; invokespecial " + OBJECT + " <init> ()V; return");
+        rule("protected constructor", "m()V",
+                "new " + SUPER + "; invokespecial " + SUPER + " <init> ()V; return");
+        String readCount = "; getfield " + SUPER + " modCount I; ireturn";
+        rule("own protected field", "m()I", "aload 0" + readCount);
+        rule("foreign protected field", "m(L" + SUPER + ";)I", "aload 1" + readCount);
+        String clone = "aload 1; invokevirtual " + OBJECT + " clone ()Ljava/lang/Object;; return";
+        rule("clone of an array", "m([I)V", clone);
+        rule("clone of a string", "m(Ljava/lang/String;)V", clone);
+        rule("special on a stranger", "m(Ljava/lang/String;)V",
+                "aload 1; invokespecial java/lang/String length ()I; return");
+    }
+
+    static void flow() throws Exception {
+        rule("no frame", "m(I)V", "iload 1; ifeq a; label a; return");
+        rule("true frame", "m(I)V", "iload 1; ifeq a; label a; frame Own I |; return");
+        rule("false frame", "m(I)V", "iload 1; ifeq a; label a; frame Own J |; return");
+        rule("uneven stack", "m(I)V", "iload 1; ifeq a; iconst_0; label a; frame Own I |; return");
+        rule("merged classes", "m(Ljava/lang/Long;Ljava/lang/Byte;)Ljava/lang/Number;",
+                "aload 1; dup; ifnonnull a; pop; aload 2; label a; frame | java/lang/Number; "
+                        + "areturn");
+        rule("forgotten this", "<init>()V", "goto a; label a; frame T |; return");
+        rule("catching a string", "m()V",
+                "catch a b b java/lang/String; label a; return; label b; "
+                        + "frame | java/lang/String; return");
+        rule("handler sees a store", "m(I)I",
+                "catch a b b java/lang/Error; label a; aconst_null; astore 1; iconst_0; ireturn; "
+                        + "label b; frame Own I | java/lang/Error; iload 1; ireturn");
+        rule("subroutine keeps locals", "m(I)I",
+                "jsr a; iload 1; i2f; fstore 1; jsr a; fload 1; f2i; ireturn; label a; "
+                        + "astore 2; ret 2");
+        rule("subroutine changes locals", "m(I)I",
+                "jsr a; iload 1; ireturn; label a; astore 2; aconst_null; astore 1; ret 2");
+        rule("return to an int", "m(I)V", "ret 1");
+        rule("loading a return address", "m()V",
+                "jsr a; return; label a; astore 1; aload 1; return");
+    }
+
+    static class Sample extends java.io.FilterReader {
+        long total;
+
+        Sample(int size, Object[] items) throws java.io.IOException {
+            super(size > 0 ? new java.io.StringReader("text") : nullReader());
+            for (int i = 0; i < size; i++) {
+                try {
+                    double[][] grid = new double[i][2];
+                    grid[0][1] += total++ * 0.5f;
+                    switch (in.read()) {
+                        case 1, 2, 3 -> items[i] = items[0] instanceof Number n ? n : this;
+                        case 4 -> total <<= ((Comparable<?>) items[i]).hashCode();
+                        default -> super.close();
+                    }
+                } catch (IllegalStateException | ArithmeticException e) {
+                    throw new java.io.IOException(e.getMessage() + i);
+                } finally {
+                    synchronized (items) {
+                        total ^= items.length;
+                    }
+                }
+            }
+        }
+    }
+
+    /** Changes one byte of a constructor's code at a time. */
+    static void mutants() {
+        String name = Sample.class.getName();
+        byte[] original = BytesLoader.classFile(name);
+        String text = new String(original, java.nio.charset.StandardCharsets.ISO_8859_1);
+        int start = text.indexOf("" + (char) 0x2a + (char) 0x1b + (char) IFLE);
+        int size = java.nio.ByteBuffer.wrap(original).getInt(start - 4);
+        Random random = new Random(1);
+        for (int pc = 0; pc < size; pc++) {
+            StringBuilder accepted = new StringBuilder();
+            for (int i = 0; i < 8; i++) {
+                byte[] bytes = original.clone();
+                bytes[start + pc] += i < 2 ? 2 * i - 1 : random.nextInt(256);
+                if (link(name, bytes).equals("accepted")) {
+                    accepted.append(' ').append(bytes[start + pc] & 0xff);
+                }
+            }
+            Check.show("at " + pc, accepted);
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        values();
+        objects();
+        flow();
+        mutants();
+    }
+}
