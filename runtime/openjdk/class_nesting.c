@@ -51,9 +51,12 @@ static bool check_agreement(Thread *self, Class *outer, Class *inner) {
 JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
     Class *outer = jni_class(mirror);
+    if (outer->file == NULL) {
+        return jni_local(self, reflection_class_array(self, NULL, 0));
+    }
     SCOPED_ARENA(arena);
     ClassList members = {0};
-    Reader reader = outer->file == NULL ? reader_of((Bytes){0}) : inner_classes_open(outer->file);
+    Reader reader = inner_classes_open(outer->file);
     InnerClass entry;
     while (inner_classes_next(&reader, &entry)) {
         if (denotes(self, outer, entry.outer, outer)) {
