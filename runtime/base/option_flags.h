@@ -9,8 +9,8 @@ typedef enum {
     OPTION_INVALID, /* The cause has been printed. */
 } OptionResult;
 
-/* `flag` is what follows -XX:. */
-OptionResult option_parse_flag(const char *flag);
+/* The text is what follows -XX:. */
+OptionResult option_parse_flag(const char *text);
 
 /* Prints a line on the standard error stream, and returns OPTION_INVALID. */
 OptionResult option_reject(const char *format, ...) PRINTF_LIKE(1);

@@ -10,7 +10,7 @@
 
 jsize jni_GetArrayLength(JNIEnv *env, jarray array) {
     ENTER_VM(env);
-    return array_length(jni_object(array));
+    return array_length(jni_required_object(array));
 }
 
 jobjectArray jni_NewObjectArray(JNIEnv *env, jsize length, jclass component, jobject initial) {
@@ -33,13 +33,13 @@ static bool check_index(Thread *self, const Object *array, jsize index) {
 
 jobject jni_GetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index) {
     ENTER_VM(env);
-    const Object *array = jni_object(reference);
+    const Object *array = jni_required_object(reference);
     return check_index(self, array, index) ? local_new(self, array_get_ref(array, index)) : NULL;
 }
 
 void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index, jobject value) {
     ENTER_VM(env);
-    Object *array = jni_object(reference);
+    Object *array = jni_required_object(reference);
     const Object *element = jni_object(value);
     if (!check_index(self, array, index)) {
         return;
@@ -55,7 +55,7 @@ void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index,
 void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray array, jboolean *is_copy) {
     local_enter_critical((Thread *)env);
     jni_report_copy(is_copy, false);
-    return array_data(jni_object(array));
+    return array_data(jni_required_object(array));
 }
 
 void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, jarray array UNUSED, void *elements UNUSED,
@@ -71,7 +71,7 @@ static jarray new_array(JNIEnv *env, Type type, jsize length) {
 
 static void *copy_elements(JNIEnv *env, jarray reference, size_t element_size, jboolean *is_copy) {
     ENTER_VM(env);
-    const Object *array = jni_object(reference);
+    const Object *array = jni_required_object(reference);
     size_t size = (size_t)array_length(array) * element_size;
     void *copy = jni_allocate_copy(self, size, is_copy);
     return copy == NULL ? NULL : memcpy(copy, array_data(array), size);
@@ -81,7 +81,7 @@ static void release_elements(JNIEnv *env, jarray reference, size_t element_size,
                              jint mode) {
     if (mode != JNI_ABORT) {
         ENTER_VM(env);
-        Object *array = jni_object(reference);
+        Object *array = jni_required_object(reference);
         memcpy(array_data(array), copy, (size_t)array_length(array) * element_size);
     }
     if (mode != JNI_COMMIT) {
@@ -92,7 +92,7 @@ static void release_elements(JNIEnv *env, jarray reference, size_t element_size,
 /* NULL if the region is empty, or with an exception pending. */
 static void *find_region(Thread *self, jarray reference, size_t element_size, jsize start,
                          jsize length) {
-    const Object *array = jni_object(reference);
+    const Object *array = jni_required_object(reference);
     if (length < 0) {
         throw_new(self, INDEX_EXCEPTION, "Length %d is negative", length);
         return NULL;

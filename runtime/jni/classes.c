@@ -90,7 +90,7 @@ jboolean jni_IsAssignableFrom(JNIEnv *env, jclass from_reference, jclass to_refe
 
 jclass jni_GetObjectClass(JNIEnv *env, jobject object) {
     ENTER_VM(env);
-    return local_mirror(self, object_class(jni_object(object)));
+    return local_mirror(self, object_class(jni_required_object(object)));
 }
 
 jboolean jni_IsInstanceOf(JNIEnv *env, jobject reference, jclass class) {

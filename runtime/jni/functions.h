@@ -61,6 +61,15 @@
 #define AS_JNI_DECLARATION(name) extern __typeof__(*jni_functions.name) jni_##name;
 JNI_FUNCTIONS(AS_JNI_DECLARATION)
 
+/* For an argument that JNI does not allow to be null. */
+static inline Object *jni_required_object(jobject reference) {
+    Object *object = jni_object(reference);
+    if (UNLIKELY(object == NULL)) {
+        fatal("native code passed null to a JNI function that needs an object");
+    }
+    return object;
+}
+
 static inline void jni_report_copy(jboolean *is_copy, bool copied) {
     if (is_copy != NULL) {
         *is_copy = copied;

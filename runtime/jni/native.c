@@ -71,6 +71,7 @@ static __attribute__((noinline)) Value call_slowly(Thread *self, Method *method,
     uint32_t count = method->argument_count;
     Value values[count + 1];
     Handle handles[count + 1];
+    memset(values, 0, sizeof values);
     for (uint32_t i = 0; i < count; i++) {
         values[i] = arguments[i];
         bool is_reference = method_argument_type(method, i) == TYPE_REFERENCE;

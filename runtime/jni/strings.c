@@ -18,12 +18,12 @@ jstring jni_NewStringUTF(JNIEnv *env, const char *text) {
 
 jsize jni_GetStringLength(JNIEnv *env, jstring string) {
     ENTER_VM(env);
-    return string_length(jni_object(string));
+    return string_length(jni_required_object(string));
 }
 
 jsize jni_GetStringUTFLength(JNIEnv *env, jstring reference) {
     ENTER_VM(env);
-    const Object *string = jni_object(reference);
+    const Object *string = jni_required_object(reference);
     size_t size = string_utf_size(string, 0, string_length(string));
     return (jsize)MIN(size, INT32_MAX);
 }
@@ -36,7 +36,7 @@ static void copy_units(const Object *string, jsize start, jsize length, jchar *o
 
 const jchar *jni_GetStringChars(JNIEnv *env, jstring reference, jboolean *is_copy) {
     ENTER_VM(env);
-    const Object *string = jni_object(reference);
+    const Object *string = jni_required_object(reference);
     jsize length = string_length(string);
     jchar *copy = jni_allocate_copy(self, ((size_t)length + 1) * sizeof(jchar), is_copy);
     if (copy != NULL) {
@@ -52,7 +52,7 @@ void jni_ReleaseStringChars(JNIEnv *env UNUSED, jstring string UNUSED, const jch
 
 const char *jni_GetStringUTFChars(JNIEnv *env, jstring reference, jboolean *is_copy) {
     ENTER_VM(env);
-    const Object *string = jni_object(reference);
+    const Object *string = jni_required_object(reference);
     jsize length = string_length(string);
     char *copy = jni_allocate_copy(self, string_utf_size(string, 0, length) + 1, is_copy);
     if (copy != NULL) {
@@ -75,22 +75,22 @@ static bool check_region(Thread *self, const Object *string, jsize start, jsize 
 
 void jni_GetStringRegion(JNIEnv *env, jstring string, jsize start, jsize length, jchar *out) {
     ENTER_VM(env);
-    if (check_region(self, jni_object(string), start, length)) {
-        copy_units(jni_object(string), start, length, out);
+    if (check_region(self, jni_required_object(string), start, length)) {
+        copy_units(jni_required_object(string), start, length, out);
     }
 }
 
 void jni_GetStringUTFRegion(JNIEnv *env, jstring string, jsize start, jsize length, char *out) {
     ENTER_VM(env);
-    if (check_region(self, jni_object(string), start, length) && out != NULL) {
-        string_write_utf(jni_object(string), start, length, out);
+    if (check_region(self, jni_required_object(string), start, length) && out != NULL) {
+        string_write_utf(jni_required_object(string), start, length, out);
     }
 }
 
 /* Such a string has no UTF-16 units to lend. */
 static bool holds_latin1(JNIEnv *env, jstring string) {
     ENTER_VM(env);
-    return KNOWN_FIELD(int8_t, jni_object(string), String_coder) == 0;
+    return KNOWN_FIELD(int8_t, jni_required_object(string), String_coder) == 0;
 }
 
 const jchar *jni_GetStringCritical(JNIEnv *env, jstring string, jboolean *is_copy) {
@@ -99,7 +99,7 @@ const jchar *jni_GetStringCritical(JNIEnv *env, jstring string, jboolean *is_cop
     }
     local_enter_critical((Thread *)env);
     jni_report_copy(is_copy, false);
-    return array_data(KNOWN_GET(jni_object(string), String_value));
+    return array_data(KNOWN_GET(jni_required_object(string), String_value));
 }
 
 void jni_ReleaseStringCritical(JNIEnv *env, jstring string, const jchar *units) {
