@@ -38,6 +38,14 @@ static bool reject_length(Attribute *attribute) {
                          attribute->body.size);
 }
 
+static bool reject_number(Attribute *attribute, char letter, uint16_t number) {
+    if (letter == 'P') {
+        return parser_reject(attribute->parser, "Invalid pc in %s", attribute->name);
+    }
+    return parser_reject(attribute->parser, "Invalid constant pool index %u in %s attribute",
+                         number, attribute->name);
+}
+
 static bool fits_letter(const Attribute *attribute, char letter, uint16_t number) {
     const ClassFile *file = attribute->parser->file;
     switch (letter) {
@@ -69,9 +77,7 @@ static bool check_shape(Attribute *attribute, const char *shape) {
                 return reject_length(attribute);
             }
             if (!fits_letter(attribute, *letter, number)) {
-                return parser_reject(attribute->parser, "Invalid %s %u in %s attribute",
-                                     *letter == 'P' ? "pc" : "constant pool index", number,
-                                     attribute->name);
+                return reject_number(attribute, *letter, number);
             }
         }
     }

@@ -59,7 +59,7 @@ static inline void ref_store(Ref *slot, const Object *value) {
     card_mark(slot);
 }
 
-#define OBJECT_FIELD(type, object, offset) (*(type *)((uint8_t *)(object) + (offset)))
+#define OBJECT_FIELD(type, object, offset) (*(type *)((uintptr_t)(object) + (offset)))
 
 static inline Object *object_get_ref(const Object *object, size_t offset) {
     return ref_decode(OBJECT_FIELD(Ref, object, offset));

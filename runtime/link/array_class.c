@@ -43,7 +43,7 @@ void primitive_classes_create(void) {
     assume_many_subtypes(known_classes[KNOWN_Object]);
     assume_many_subtypes(interfaces[0]);
     assume_many_subtypes(interfaces[1]);
-    for (Type type = 0; type < TYPE_COUNT; type++) {
+    for (int type = 0; type < TYPE_COUNT; type++) {
         if (type != TYPE_REFERENCE) {
             primitive_classes[type] = new_primitive_class(type);
         }

@@ -241,11 +241,12 @@ static Class *define(Thread *self, const ClassDefinition *definition, bool may_l
         throw_duplicate(self, class->loader, published);
         return NULL;
     }
-    if (class->loader != loader_boot() && !definition->hidden) {
-        HANDLE_SCOPE(self);
-        known_call(self, KNOWN_ClassLoader_addClass, class->loader->object,
-                   handle_new(self, class->mirror));
+    if (class->loader == loader_boot() || definition->hidden) {
+        return class;
     }
+    HANDLE_SCOPE(self);
+    known_call(self, KNOWN_ClassLoader_addClass, class->loader->object,
+               handle_new(self, class->mirror));
     return thread_has_exception(self) ? NULL : class;
 }
 

@@ -86,6 +86,7 @@ static Method *find_declared_or_polymorphic(const Class *class, const Symbol *na
 }
 
 Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
+    ASSERT(class != NULL);
     for (const Class *holder = class; holder != NULL; holder = holder->super) {
         Method *method = find_declared_or_polymorphic(holder, name, descriptor);
         /* An interface has only the public instance methods of Object. */

@@ -41,6 +41,7 @@ typedef struct {
 
 /* Looks in the superclasses, passing over methods with these flags, and then in the interfaces. */
 static Selection search(const Class *class, const Method *resolved, uint16_t passed_over) {
+    ASSERT(class != NULL);
     for (const Class *holder = class; holder != NULL; holder = holder->super) {
         Method *method = class_find_declared_method(holder, resolved->name, resolved->descriptor);
         if (method != NULL && (method->access & passed_over) == 0 &&

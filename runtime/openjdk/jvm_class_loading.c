@@ -98,7 +98,7 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring binary
 
 JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
     ENTER_VM(env);
-    for (Type type = 0; type < TYPE_COUNT; type++) {
+    for (int type = 0; type < TYPE_COUNT; type++) {
         if (type != TYPE_REFERENCE && strcmp(name, type_info[type].keyword) == 0) {
             return local_class(self, link_primitive_class(type));
         }

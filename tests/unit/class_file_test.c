@@ -95,7 +95,7 @@ static void each_fault_is_named(UNUSED void **state) {
         {METHOD_FLAGS_LOW, 0xb, "Method f in class A has illegal modifiers: 0xB"},
         {METHOD_FLAGS_LOW, 0, "Arguments can't fit into locals in class file A"},
         {METHOD_FLAGS_HIGH, 1, "Code attribute in native or abstract methods in class file A"},
-        {LINE_START_PC, 1, "Invalid pc 1 in LineNumberTable attribute in class file A"},
+        {LINE_START_PC, 1, "Invalid pc in LineNumberTable in class file A"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         assert_string_equal(message_with_byte(faults[i].offset, faults[i].value),
