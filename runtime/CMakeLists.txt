@@ -1,5 +1,16 @@
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.c)
 
+# The image builder runs one small Java class, which is part of java.base and of libjvm.so.
+set(warm_up_source ${CMAKE_CURRENT_SOURCE_DIR}/openjdk/java/WarmUp.java)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/openjdk/java/embed_classes.cmake)
+add_custom_command(OUTPUT warm_up_classes.c DEPENDS ${warm_up_source} ${embed_script}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf warm_up
+    COMMAND ${ZVM_JDK}/bin/javac -Xlint:all -Werror -d warm_up
+        --patch-module java.base=${CMAKE_CURRENT_SOURCE_DIR}/openjdk/java ${warm_up_source}
+    COMMAND ${CMAKE_COMMAND} -DCLASSES=${CMAKE_CURRENT_BINARY_DIR}/warm_up
+        -DOUTPUT=warm_up_classes.c -P ${embed_script})
+list(APPEND runtime_sources ${CMAKE_CURRENT_BINARY_DIR}/warm_up_classes.c)
+
 # The objects are a library of their own so that unit tests can reach hidden functions.
 add_library(runtime_objects OBJECT ${runtime_sources})
 target_include_directories(runtime_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -345,7 +345,8 @@ Value interp_execute(Thread *self, Method *method, const Value *values, const Re
     receive_arguments(registers, method, values, picks);
     method->hotness += HOTNESS_OF_CALL;
     if (UNLIKELY(method->hotness % HOTNESS_PERIOD < HOTNESS_OF_CALL ||
-                 needs_poll(self, registers) || options.mode == MODE_COMPILE) &&
+                 needs_poll(self, registers) || options.mode == MODE_COMPILE ||
+                 invoke_observer != NULL) &&
         interp_enter_slowly(self, &frame, &taken_over)) {
         return taken_over;
     }

@@ -85,6 +85,9 @@ Value interp_call_out(Thread *self, const InterpretedFrame *frame, Method *calle
 
 bool interp_enter_slowly(Thread *self, InterpretedFrame *frame, Value *result) {
     Method *method = frame->method;
+    if (invoke_observer != NULL) {
+        invoke_observer(self, method, frame->registers);
+    }
     bool is_due =
         options.mode == MODE_COMPILE || method->hotness % HOTNESS_PERIOD < HOTNESS_OF_CALL;
     if (thread_poll(self) && is_due && options.mode != MODE_INTERPRET) {

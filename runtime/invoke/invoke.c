@@ -16,6 +16,8 @@ static const struct {
     AS_BOX(INT, Integer),     AS_BOX(LONG, Long), AS_BOX(FLOAT, Float),    AS_BOX(DOUBLE, Double),
 };
 
+void (*invoke_observer)(Thread *self, Method *method, const Value *arguments);
+
 static __attribute__((noinline)) void throw_abstract(Thread *self, Method *method,
                                                      const Object *receiver) {
     /* Selection says best what the receiver lacks. It succeeds where a call of super failed. */
@@ -34,6 +36,9 @@ Value invoke_method(Thread *self, Method *method, const Value *arguments) {
         return interp_call(self, method, arguments);
     }
     if ((method->access & ACC_NATIVE) != 0) {
+        if (UNLIKELY(invoke_observer != NULL)) {
+            invoke_observer(self, method, arguments);
+        }
         return native_call(self, method, arguments);
     }
     throw_abstract(self, method, arguments[0].l);

@@ -17,6 +17,10 @@ static inline bool invoke_runs_compiled(const Method *method) {
  * needs no initializing. The arguments, receiver first, are read before the first safepoint. */
 Value invoke_method(Thread *self, Method *method, const Value *arguments);
 
+/* While this is set, it is told of each call of an interpreted or native method. It must not reach
+ * a safepoint. An interpreted method has its frame already. */
+extern void (*invoke_observer)(Thread *self, Method *method, const Value *arguments);
+
 typedef enum { INVOKE_EXACT, INVOKE_DISPATCHED } InvokeMode;
 
 /* These take references as handles. They initialize the class of a static method, and throw

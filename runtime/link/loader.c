@@ -26,6 +26,7 @@ static Lock loaders_lock = LOCK_INITIALIZER;
 static Loader *new_loader(Handle object, Loader *resolver) {
     Loader *loader = space_allocate(SPACE_MUTABLE, sizeof *loader);
     loader->object = object;
+    loader->class = object == NULL ? NULL : object_class(handle_get(object));
     loader->resolver = resolver != NULL ? resolver : loader;
     loader->unnamed_module.loader = loader;
     return loader;
@@ -41,6 +42,10 @@ Loader *loader_boot(void) {
 
 Loader *loader_platform(void) {
     return platform_loader;
+}
+
+Loader *loader_application(void) {
+    return application_loader;
 }
 
 Loader *loader_of(Object *class_loader) {

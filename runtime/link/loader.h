@@ -28,6 +28,7 @@ typedef struct Package {
 
 struct Loader {
     Handle object;    /* NULL for the boot loader. */
+    Class *class;     /* Of that object. */
     Loader *resolver; /* Finds the classes that its own refer to: nearly always itself. */
     Table classes;    /* Those it has defined or initiated. */
     Table packages;
@@ -36,7 +37,8 @@ struct Loader {
 };
 
 void loader_create_boot(void);
-Loader *loader_platform(void);                   /* NULL until loader_name_builtins. */
+Loader *loader_platform(void); /* NULL until loader_name_builtins. */
+Loader *loader_application(void);
 bool loader_is_privileged(const Loader *loader); /* The boot or platform loader. */
 /* Only those two may have java.* packages. All are trusted until the platform loader is named. */
 bool loader_may_have_package(const Loader *loader, const Symbol *package_name);

@@ -1,6 +1,7 @@
 /* runtime/openjdk/boot.h: starting and ending the JDK. */
 #pragma once
 
+#include "base/arena.h"
 #include "thread/thread.h"
 
 /* Starts the VM on the calling thread, from the mapped image if `options` allow it, and leaves the
@@ -10,3 +11,8 @@ Thread *boot_start_vm(void);
 void boot_run_shutdown_hooks(Thread *self);
 /* Ends the process, after the host's exit hook. */
 _Noreturn void boot_halt(int status);
+
+/* Why the launch did without the image that was mapped, or NULL. */
+const char *boot_image_refusal(void);
+/* The pending exception and its causes. Runs no Java, so it works before the JDK does. */
+const char *boot_describe_exception(Thread *self, Arena *arena);

@@ -6,16 +6,22 @@
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(AccessController, "java/security/AccessController") \
+    X(ArchivedBootLayer, "jdk/internal/module/ArchivedBootLayer") \
     X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
+    X(AtomicInteger, "java/util/concurrent/atomic/AtomicInteger") \
     X(Boolean, "java/lang/Boolean") \
+    X(BootLoader, "jdk/internal/loader/BootLoader") \
     X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
     X(Buffer, "java/nio/Buffer") \
+    X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
     X(Byte, "java/lang/Byte") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \
     X(Class, "java/lang/Class") \
     X(ClassLoader, "java/lang/ClassLoader") \
+    X(ClassLoaders, "jdk/internal/loader/ClassLoaders") \
     X(Cloneable, "java/lang/Cloneable") \
+    X(ConcurrentHashMap, "java/util/concurrent/ConcurrentHashMap") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(Constructor, "java/lang/reflect/Constructor") \
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
@@ -23,12 +29,18 @@
     X(Double, "java/lang/Double") \
     X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
     X(Field, "java/lang/reflect/Field") \
+    X(File, "java/io/File") \
+    X(FileDescriptor, "java/io/FileDescriptor") \
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
     X(Float, "java/lang/Float") \
+    X(Hashtable, "java/util/Hashtable") \
+    X(ImmutableCollections, "java/util/ImmutableCollections") \
+    X(InnerClassLambdaMetafactory, "java/lang/invoke/InnerClassLambdaMetafactory") \
     X(Integer, "java/lang/Integer") \
     X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
     X(LambdaForm, "java/lang/invoke/LambdaForm") \
+    X(Locale, "java/util/Locale") \
     X(Long, "java/lang/Long") \
     X(MemberName, "java/lang/invoke/MemberName") \
     X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
@@ -40,6 +52,7 @@
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(MethodType, "java/lang/invoke/MethodType") \
     X(Module, "java/lang/Module") \
+    X(ModuleBootstrap, "jdk/internal/module/ModuleBootstrap") \
     X(ModuleDescriptor, "java/lang/module/ModuleDescriptor") \
     X(ModuleVersion, "java/lang/module/ModuleDescriptor$Version") \
     X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
@@ -56,17 +69,23 @@
     X(ReferenceHandler, "java/lang/ref/Reference$ReferenceHandler") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
+    X(Shutdown, "java/lang/Shutdown") \
     X(Signal, "jdk/internal/misc/Signal") \
     X(SoftReference, "java/lang/ref/SoftReference") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
     X(StackOverflowError, "java/lang/StackOverflowError") \
     X(StackTraceElement, "java/lang/StackTraceElement") \
     X(StackWalker, "java/lang/StackWalker") \
+    X(StaticProperty, "jdk/internal/util/StaticProperty") \
     X(String, "java/lang/String") \
     X(System, "java/lang/System") \
     X(Thread, "java/lang/Thread") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
     X(Throwable, "java/lang/Throwable") \
+    X(URLClassPath, "jdk/internal/loader/URLClassPath") \
+    X(UnixFileSystem, "java/io/UnixFileSystem") \
+    X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
+    X(VM, "jdk/internal/misc/VM") \
     X(VarHandle, "java/lang/invoke/VarHandle")
 
 #define KNOWN_FIELDS(X) /* class, name */ \
@@ -74,14 +93,21 @@
     X(AccessControlContext, isAuthorized) \
     X(AccessControlContext, isPrivileged) \
     X(AccessControlContext, privilegedContext) \
+    X(ArchivedBootLayer, archivedBootLayer) \
     X(AssertionStatusDirectives, classEnabled) \
     X(AssertionStatusDirectives, classes) \
     X(AssertionStatusDirectives, deflt) \
     X(AssertionStatusDirectives, packageEnabled) \
     X(AssertionStatusDirectives, packages) \
+    X(AtomicInteger, value) \
     X(Boolean, value) \
+    X(BootLoader, CLASS_LOADER_VALUE_MAP) \
     X(Buffer, address) \
     X(Buffer, capacity) \
+    X(BuiltinClassLoader, moduleToReader) \
+    X(BuiltinClassLoader, nameToModule) \
+    X(BuiltinClassLoader, packageToModule) \
+    X(BuiltinClassLoader, ucp) \
     X(Byte, value) \
     X(CallSite, target) \
     X(Character, value) \
@@ -90,12 +116,17 @@
     X(Class, componentType) \
     X(Class, module) \
     X(Class, name) \
+    X(ClassLoader, classLoaderValueMap) \
     X(ClassLoader, name) \
     X(ClassLoader, nameAndId) \
+    X(ClassLoader, packages) \
     X(ClassLoader, parallelLockMap) \
     X(ClassLoader, parent) \
     X(ClassLoader, scl) \
     X(ClassLoader, unnamedModule) \
+    X(ClassLoaders, APP_LOADER) \
+    X(ClassLoaders, BOOT_LOADER) \
+    X(ClassLoaders, PLATFORM_LOADER) \
     X(ConstantPool, constantPoolOop) \
     X(Constructor, annotations) \
     X(Constructor, clazz) \
@@ -114,9 +145,19 @@
     X(Field, slot) \
     X(Field, trustedFinal) \
     X(Field, type) \
+    X(File, fs) \
+    X(FileDescriptor, append) \
+    X(FileDescriptor, err) \
+    X(FileDescriptor, in) \
+    X(FileDescriptor, out) \
+    X(FileDescriptor, parent) \
     X(Float, value) \
+    X(ImmutableCollections, REVERSE) \
+    X(ImmutableCollections, SALT32L) \
+    X(InnerClassLambdaMetafactory, counter) \
     X(Integer, value) \
     X(LambdaForm, vmentry) \
+    X(Locale, defaultLocale) \
     X(Long, value) \
     X(MemberName, clazz) \
     X(MemberName, flags) \
@@ -156,6 +197,8 @@
     X(Reference, next) \
     X(Reference, referent) \
     X(Short, value) \
+    X(Signal, handlers) \
+    X(Signal, signals) \
     X(SoftReference, clock) \
     X(SoftReference, timestamp) \
     X(StackFrameInfo, bci) \
@@ -168,10 +211,13 @@
     X(StackTraceElement, methodName) \
     X(StackTraceElement, moduleName) \
     X(StackTraceElement, moduleVersion) \
+    X(StaticProperty, USER_DIR) \
     X(String, coder) \
     X(String, hash) \
     X(String, hashIsZero) \
     X(String, value) \
+    X(System, bootLayer) \
+    X(System, props) \
     X(System, security) \
     X(Thread, daemon) \
     X(Thread, eetop) \
@@ -188,7 +234,12 @@
     X(Throwable, backtrace) \
     X(Throwable, cause) \
     X(Throwable, depth) \
-    X(Throwable, detailMessage)
+    X(Throwable, detailMessage) \
+    X(UnixFileSystem, userDir) \
+    X(UnsafeConstants, ADDRESS_SIZE0) \
+    X(UnsafeConstants, PAGE_SIZE) \
+    X(UnsafeConstants, UNALIGNED_ACCESS) \
+    X(VM, initLevel)
 
 #define INJECTED_FIELDS(X) /* class, name, descriptor */ \
     X(Class, vm_class, "I") /* The Address of its Class. */ \
@@ -205,21 +256,28 @@
     X(ClassLoader, addClass, "addClass", NULL) \
     X(ClassLoader, findNative, "findNative", NULL) \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
+    X(ConcurrentHashMap, clear, "clear", NULL) \
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
     X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(Finalizer, register, "register", NULL) \
+    X(Hashtable, clear, "clear", NULL) \
     X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(Locale, initDefault, "initDefault", NULL) \
     X(MemoryUsage, new, "<init>", "(JJJJ)V") \
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", NULL) \
     X(MethodHandleNatives, linkCallSite, "linkCallSite", NULL) \
     X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", NULL) \
     X(MethodHandleNatives, linkMethod, "linkMethod", NULL) \
     X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
+    X(ModuleBootstrap, addExtraExportsAndOpens, "addExtraExportsAndOpens", NULL) \
+    X(ModuleBootstrap, addExtraReads, "addExtraReads", NULL) \
     X(NativeLibraries, getFromClass, "getFromClass", NULL) \
     X(PrivilegedAction, run, "run", NULL) \
     X(PrivilegedExceptionAction, run, "run", NULL) \
     X(Properties, put, "put", NULL) \
+    X(Shutdown, shutdown, "shutdown", NULL) \
     X(Signal, dispatch, "dispatch", NULL) \
+    X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;") \
     X(System, initPhase1, "initPhase1", NULL) \
     X(System, initPhase2, "initPhase2", NULL) \
     X(System, initPhase3, "initPhase3", NULL) \
@@ -229,7 +287,11 @@
     X(Thread, new_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V") \
     X(Thread, run, "run", NULL) \
     X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V") \
+    X(ThreadGroup, new_system, "<init>", "()V") \
+    X(ThreadGroup, new_unchecked, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V") \
+    X(ThreadGroup, threadStartFailed, "threadStartFailed", NULL) \
     X(Throwable, getStackTrace, "getStackTrace", NULL) \
     X(Throwable, printStackTrace, "printStackTrace", "()V") \
-    X(Throwable, setStackTrace, "setStackTrace", NULL)
+    X(Throwable, setStackTrace, "setStackTrace", NULL) \
+    X(URLClassPath, new_from_text, "<init>", "(Ljava/lang/String;Z)V")
 /* clang-format on */

@@ -166,3 +166,14 @@ Bytes modules_file_find_class(const char *module, const char *class_name) {
     require_intact(data != NULL);
     return (Bytes){data, (uint32_t)location.values[LOCATION_SIZE]};
 }
+
+void modules_file_visit_classes(ModulesFileVisitor *visit, void *context) {
+    Index index = read_index();
+    for (uint32_t slot = 0; slot < index.length; slot++) {
+        Location location = read_location(&index, slot);
+        if (strcmp("class", part_of(&index, &location, LOCATION_EXTENSION)) == 0) {
+            visit(part_of(&index, &location, LOCATION_PARENT),
+                  part_of(&index, &location, LOCATION_BASE), context);
+        }
+    }
+}

@@ -9,3 +9,7 @@
 /* The bytes of a module's class, whose name has slashes; absent if there is no such class. */
 Bytes modules_file_find_class(const char *module, const char *class_name);
 bool modules_file_contains(const void *pointer);
+
+typedef void ModulesFileVisitor(const char *package, const char *simple_name, void *context);
+/* Names every class, in no useful order. */
+void modules_file_visit_classes(ModulesFileVisitor *visit, void *context);

@@ -1,0 +1,153 @@
+#include "image/contents.h"
+
+#include "base/text.h"
+#include "bytecode/site.h"
+#include "compiler/compiler.h"
+#include "link/link.h"
+#include "openjdk/preload_choice.h"
+#include "thread/thread.h"
+
+static Arena arena;
+static LIST(Class *) chosen_classes;
+static LIST(Method *) chosen_methods;
+/* A bit for each place in the mutable space where a Class or Method may start. */
+static uint8_t *chosen_bits;
+
+/* True the first time that it is asked about an item. */
+static bool choose(const void *item) {
+    const Space *space = &window.spaces[SPACE_MUTABLE];
+    if (chosen_bits == NULL) {
+        chosen_bits = checked_calloc((size_t)(space->end - space->start) / 64, 1);
+    }
+    size_t place = (size_t)((const uint8_t *)item - space->start) / 8;
+    uint8_t bit = (uint8_t)(1 << place % 8);
+    bool is_new = (chosen_bits[place / 8] & bit) == 0;
+    chosen_bits[place / 8] |= bit;
+    return is_new;
+}
+
+void contents_note_use(Method *method) {
+    if ((method->access & (ACC_NATIVE | ACC_ABSTRACT)) == 0 && choose(method)) {
+        LIST_APPEND(&arena, chosen_methods, method);
+    }
+}
+
+static void choose_class(Class *class) {
+    if (choose(class)) {
+        LIST_APPEND(&arena, chosen_classes, class);
+    }
+}
+
+static void choose_any_class(Class *class, UNUSED void *context) {
+    choose_class(class);
+}
+
+/* A class whose initializer has run, or that was spun for a lambda or handle, is sure to be used.
+ */
+static void choose_class_in_use(Class *class, UNUSED void *context) {
+    if (class_has(class, CLASS_HIDDEN) || class_is_initialized(class)) {
+        choose_class(class);
+    }
+}
+
+static Class *preload_class(Thread *self, const char *name) {
+    Class *class = preload_choice_load(self, symbol_of(text_replace(&arena, name, '.', '/')));
+    if (class != NULL) {
+        choose_class(class);
+    }
+    return class;
+}
+
+static void preload_named_class(const char *name, void *self) {
+    preload_class(self, name);
+}
+
+typedef void SiteVisitor(Thread *self, Method *method, const Instruction *instruction);
+
+static void visit_sites(Thread *self, Method *method, const Code *code, SiteVisitor *visit) {
+    for (uint32_t pc = 0; code != NULL && pc < code->instruction_count; pc++) {
+        const Instruction *instruction = &code->instructions[pc];
+        if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
+            visit(self, method, instruction);
+        }
+    }
+}
+
+/* A site that fails here fails again, and in its own time, if a launch gets to it. */
+static void link_site(Thread *self, Method *method, const Instruction *instruction) {
+    if (preload_choice_may_link(method->owner, site_of(instruction)->constant)) {
+        site_link(self, method, instruction);
+        thread_take_exception(self);
+    }
+}
+
+/* Linking makes more classes to link, for lambdas and handles, until there are no more. */
+static void link_chosen(Thread *self) {
+    uint32_t linked_classes = 0;
+    uint32_t linked_methods = 0;
+    while (linked_classes < chosen_classes.count) {
+        for (; linked_classes < chosen_classes.count; linked_classes++) {
+            Class *class = chosen_classes.items[linked_classes];
+            for (uint16_t i = 0; i < class->method_count; i++) {
+                contents_note_use(&class->methods[i]);
+            }
+        }
+        for (; linked_methods < chosen_methods.count; linked_methods++) {
+            Method *method = chosen_methods.items[linked_methods];
+            visit_sites(self, method, code_of(method, NULL), link_site);
+        }
+        link_visit_classes(choose_class_in_use, NULL);
+    }
+}
+
+bool contents_preload(Thread *self, const char *const *class_names, size_t class_count) {
+    link_visit_classes(choose_any_class, NULL);
+    if (!preload_choice_warm_up(self)) {
+        return false;
+    }
+    preload_choice_visit(preload_named_class, self);
+    for (size_t i = 0; i < class_count; i++) {
+        preload_class(self, class_names[i]);
+    }
+    for (uint32_t i = 0; i < chosen_classes.count; i++) {
+        Class *class = chosen_classes.items[i];
+        if (preload_choice_may_initialize(class) && !link_initialize(self, class)) {
+            return false;
+        }
+    }
+    link_chosen(self);
+    return true;
+}
+
+/* Some classes were initialized during the build and are not in the image. */
+static void settle_site(UNUSED Thread *self, UNUSED Method *method,
+                        const Instruction *instruction) {
+    Site *site = site_of(instruction);
+    if (site->target != 0) {
+        const Class *class = site_class_to_initialize(instruction);
+        site->is_ready = class == NULL || class_is_initialized(class);
+    }
+}
+
+static void settle_class(Class *class, void *self) {
+    for (uint16_t i = 0; i < class->method_count; i++) {
+        Method *method = &class->methods[i];
+        method->hotness = 0;
+        visit_sites(self, method, method->code, settle_site);
+    }
+}
+
+static bool has_already_run(const Method *method) {
+    return symbol_is(method->name, "<clinit>") && class_is_initialized(method->owner);
+}
+
+void contents_compile(Thread *self) {
+    link_visit_classes(settle_class, self);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < chosen_methods.count; i++) {
+        if (!has_already_run(chosen_methods.items[i])) {
+            chosen_methods.items[count++] = chosen_methods.items[i];
+        }
+    }
+    compiler_compile_image(self, chosen_methods.items, count);
+}

@@ -1,0 +1,63 @@
+/* The functions of zvm.h that map an image and report on a launch. */
+#include "zvm.h"
+
+#include "heap/heap.h"
+#include "image/image_file.h"
+#include "jni/native.h"
+#include "launch/launch.h"
+#include "link/loader.h"
+#include "openjdk/boot.h"
+
+bool zvm_check_image(const char *path, ZvmError *error) {
+    return image_check(path, error);
+}
+
+bool zvm_map_image(const char *path, ZvmError *error) {
+    if (!image_map(path, error)) {
+        return false;
+    }
+    if (!link_open_modules_file() || !native_open_image_libraries()) {
+        image_unmap();
+        return image_fail(error, "cannot open the JDK at %s", ZVM_JDK);
+    }
+    return true;
+}
+
+void zvm_warm_pages(void) {
+    if (image_is_mapped()) {
+        heap_warm_pages();
+        thread_warm_pages();
+    }
+}
+
+ZvmReport zvm_report(void) {
+    return (ZvmReport){launch_app_name(), image_is_mapped(), boot_image_refusal()};
+}
+
+typedef struct {
+    void (*visit)(const ZvmClassLoad *load, void *context);
+    void *context;
+} LoadVisitor;
+
+static const char *loader_label(Arena *arena, const Loader *loader) {
+    if (!loader_is_builtin(loader)) {
+        return class_java_name(arena, loader->class);
+    }
+    if (loader == loader_boot()) {
+        return "boot";
+    }
+    return loader == loader_platform() ? "platform" : "app";
+}
+
+static void report_class(Class *class, bool from_image, void *context) {
+    const LoadVisitor *visitor = context;
+    SCOPED_ARENA(arena);
+    ZvmClassLoad load = {class_java_name(&arena, class), loader_label(&arena, class->loader),
+                         class->source == NULL ? "" : class->source->text, from_image};
+    visitor->visit(&load, visitor->context);
+}
+
+void zvm_visit_class_loads(void (*visit)(const ZvmClassLoad *load, void *context), void *context) {
+    LoadVisitor visitor = {visit, context};
+    link_visit_used_classes(report_class, &visitor);
+}

@@ -1,0 +1,179 @@
+/* Chooses between an image and a real boot, and drives the JDK's three phases in either case. */
+#include "openjdk/boot.h"
+
+#include "base/options.h"
+#include "base/text.h"
+#include "compiler/compiler.h"
+#include "heap/heap.h"
+#include "image/image_file.h"
+#include "invoke/exception.h"
+#include "link/java_string.h"
+#include "link/link.h"
+#include "openjdk/known.h"
+#include "openjdk/launch_state.h"
+#include "openjdk/signals.h"
+#include "thread/java_thread.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+PERSISTENT static Handle main_thread;
+static const char *image_refusal;
+
+static bool initialize_class(Thread *self, const char *name) {
+    Class *class = link_load_class(self, loader_boot(), symbol_of(name));
+    return class != NULL && link_initialize(self, class);
+}
+
+static bool create_main_thread(Thread *self) {
+    HANDLE_SCOPE(self);
+    Handle system = handle_new(self, known_new_instance(self, KNOWN_ThreadGroup));
+    if (thread_has_exception(self)) {
+        return false;
+    }
+    known_call(self, KNOWN_ThreadGroup_new_system, system);
+    Handle group = handle_new(self, known_new_instance(self, KNOWN_ThreadGroup));
+    Handle name = handle_new(self, string_from_utf(self, "main"));
+    known_call(self, KNOWN_ThreadGroup_new_unchecked, group, NULL, system, name);
+    if (thread_has_exception(self) || !java_thread_create_current(self, group, "main", false)) {
+        return false;
+    }
+    main_thread = heap_new_cell(self->java_thread);
+    return true;
+}
+
+/* Its initializer stores zeros, for the VM to overwrite before Unsafe reads them. */
+static bool initialize_unsafe_constants(Thread *self) {
+    if (known_initialized_class(self, KNOWN_UnsafeConstants) == NULL) {
+        return false;
+    }
+    KNOWN_FIELD(int32_t, NULL, UnsafeConstants_ADDRESS_SIZE0) = sizeof(void *);
+    KNOWN_FIELD(int32_t, NULL, UnsafeConstants_PAGE_SIZE) = PAGE_BYTES;
+    KNOWN_FIELD(bool, NULL, UnsafeConstants_UNALIGNED_ACCESS) = true;
+    return true;
+}
+
+/* What the JDK expects to find done when its first phase begins. */
+static bool initialize_core(Thread *self) {
+    return initialize_class(self, JAVA_LANG "String") &&
+           initialize_class(self, JAVA_LANG "System") &&
+           initialize_class(self, JAVA_LANG "Class") && create_main_thread(self) &&
+           initialize_class(self, JAVA_LANG "Module") && initialize_unsafe_constants(self) &&
+           initialize_class(self, JAVA_LANG "reflect/Method") &&
+           initialize_class(self, JAVA_LANG "ref/Finalizer");
+}
+
+static bool run_phase(Thread *self, KnownMethod phase) {
+    known_call(self, phase, NULL);
+    return !thread_has_exception(self);
+}
+
+/* The JDK reports a failure of this phase itself, on standard output as stock asks it to. */
+static bool build_boot_layer(Thread *self) {
+    Value status = known_call(self, KNOWN_System_initPhase2, NULL, false, false);
+    if (!thread_has_exception(self) && status.i != 0) {
+        boot_halt(1);
+    }
+    return !thread_has_exception(self);
+}
+
+static void name_builtin_loaders(void) {
+    Loader *platform = loader_of(KNOWN_GET(NULL, ClassLoaders_PLATFORM_LOADER));
+    loader_name_builtins(platform, loader_of(KNOWN_GET(NULL, ClassLoaders_APP_LOADER)));
+}
+
+static bool boot_for_real(Thread *self) {
+    link_bootstrap(self);
+    java_thread_defer_starts(true);
+    bool ready =
+        initialize_core(self) && run_phase(self, KNOWN_System_initPhase1) &&
+        exception_preallocate(self) && initialize_class(self, JAVA_LANG "invoke/MethodHandle") &&
+        initialize_class(self, JAVA_LANG "invoke/MethodHandleNatives") && build_boot_layer(self) &&
+        initialize_class(self, "jdk/internal/ref/CleanerFactory");
+    java_thread_defer_starts(false);
+    if (ready) {
+        name_builtin_loaders();
+    }
+    return ready;
+}
+
+static bool boot_from_image(Thread *self) {
+    java_thread_adopt(self, handle_get(main_thread));
+    if (!run_phase(self, KNOWN_System_initPhase1) || !launch_state_restore(self)) {
+        return false;
+    }
+    if (launch_state_needs_own_modules()) {
+        return launch_state_forget_modules(self) && build_boot_layer(self);
+    }
+    return launch_state_keep_modules(self);
+}
+
+const char *boot_describe_exception(Thread *self, Arena *arena) {
+    const Object *exception = self->exception;
+    const char *text = "";
+    const char *separator = "";
+    for (;;) {
+        const Object *message = KNOWN_GET(exception, Throwable_detailMessage);
+        text = text_format(
+            arena, "%s%s%s%s%s", text, separator, class_java_name(arena, object_class(exception)),
+            message == NULL ? "" : ": ", message == NULL ? "" : string_to_utf(arena, message));
+        const Object *cause = KNOWN_GET(exception, Throwable_cause);
+        if (cause == NULL || cause == exception) {
+            return text;
+        }
+        exception = cause;
+        separator = "\nCaused by: ";
+    }
+}
+
+static const char *find_image_refusal(void) {
+    if (options.images_off) {
+        return "-Xshare:off";
+    }
+    if (!compiler_can_run_image_code()) {
+        return "the image was built for a processor with other features";
+    }
+    return launch_state_refusal();
+}
+
+Thread *boot_start_vm(void) {
+    if (image_is_mapped() && (image_refusal = find_image_refusal()) != NULL) {
+        image_unmap();
+    }
+    if (!image_is_mapped()) {
+        space_create_all();
+        compiler_create_stubs();
+    }
+    if (!link_open_modules_file()) {
+        printf("Error occurred during initialization of VM\nCannot read %s/lib/modules\n", ZVM_JDK);
+        return NULL;
+    }
+    heap_create();
+    Thread *self = thread_attach();
+    signals_install();
+    bool booted = image_is_mapped() ? boot_from_image(self) : boot_for_real(self);
+    if (!booted || !run_phase(self, KNOWN_System_initPhase3)) {
+        SCOPED_ARENA(arena);
+        printf("Error occurred during initialization of VM\n%s\n",
+               boot_describe_exception(self, &arena));
+        boot_halt(1);
+    }
+    return self;
+}
+
+const char *boot_image_refusal(void) {
+    return image_refusal;
+}
+
+void boot_run_shutdown_hooks(Thread *self) {
+    known_call(self, KNOWN_Shutdown_shutdown, NULL);
+    thread_take_exception(self);
+}
+
+void boot_halt(int status) {
+    fflush(NULL);
+    if (options.exit_hook != NULL) {
+        options.exit_hook(status);
+    }
+    exit(status);
+}

@@ -1,0 +1,10 @@
+# Writes the class files under CLASSES to the C file OUTPUT, as openjdk/warm_up_classes.h declares.
+file(GLOB_RECURSE class_files ${CLASSES}/*.class)
+set(source "#include \"openjdk/warm_up_classes.h\"\n\nconst Bytes warm_up_classes[] = {\n")
+foreach(class_file IN LISTS class_files)
+    file(SIZE ${class_file} size)
+    file(READ ${class_file} digits HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+    string(APPEND source "    {(const uint8_t[]){${bytes}}, ${size}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}    {0},\n};\n")

@@ -1,0 +1,87 @@
+/* The system properties that the VM supplies. */
+#include "base/options.h"
+#include "base/text.h"
+#include "image/image_file.h"
+#include "jni/native.h"
+#include "link/java_string.h"
+#include "openjdk/known.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define SYSTEM_LIBRARY_PATH                                                                        \
+    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"                  \
+    "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
+
+static const char *const mode_names[] = {
+    [MODE_MIXED] = "mixed mode",
+    [MODE_INTERPRET] = "interpreted mode",
+    [MODE_COMPILE] = "compiled mode",
+    [MODE_AOT_ONLY] = "image code only",
+};
+
+static const char *library_path(Arena *arena) {
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    return inherited == NULL ? SYSTEM_LIBRARY_PATH
+                             : text_format(arena, "%s:%s", inherited, SYSTEM_LIBRARY_PATH);
+}
+
+static bool is_ascii(const char *text) {
+    while (*text > 0) {
+        text++;
+    }
+    return *text == '\0';
+}
+
+/* Text from the command line is in the locale's encoding, which only libjava knows. */
+static Object *platform_string(Thread *self, const char *text) {
+    if (is_ascii(text)) {
+        return string_from_utf(self, text);
+    }
+    void *libjava = dlopen(ZVM_JDK "/lib/libjava.so", RTLD_NOW | RTLD_NOLOAD);
+    jstring (*convert)(JNIEnv *, const char *) = dlsym(libjava, "JNU_NewStringPlatform");
+    thread_enter_native(self);
+    jstring string = convert(&self->jni, text);
+    thread_leave_native(self);
+    return jni_object(string);
+}
+
+static bool store_text(Thread *self, Handle array, int32_t index, const char *text) {
+    HANDLE_SCOPE(self);
+    Object *string = platform_string(self, text);
+    array_set_ref(handle_get(array), index, string);
+    return string != NULL;
+}
+
+JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env) {
+    ENTER_VM(env);
+    SCOPED_ARENA(arena);
+    const Property defaults[] = {
+        {"java.home", ZVM_JDK},
+        {"sun.boot.library.path", ZVM_JDK "/lib"},
+        {"java.library.path", library_path(&arena)},
+        {"java.class.path", ""},
+        {"java.vm.specification.name", "Java Virtual Machine Specification"},
+        {"java.vm.specification.vendor", "Oracle Corporation"},
+        {"java.vm.specification.version", "17"},
+        {"java.vm.name", "Zygote 64-Bit VM"},
+        {"java.vm.vendor", "Zygote VM"},
+        {"java.vm.version", "17+zygote-" ZVM_VERSION},
+        {"java.vm.info", text_format(&arena, "%s%s", mode_names[options.mode],
+                                     image_is_mapped() ? ", sharing" : "")},
+        {"java.vm.compressedOopsMode", "Zero based"},
+        {"sun.management.compiler", "Zygote optimizing compiler"},
+        {"jdk.debug", "release"},
+    };
+    int32_t default_count = COUNT_OF(defaults);
+    int32_t count = default_count + (int32_t)options.properties.count;
+    Handle array = handle_new(self, known_new_array(self, KNOWN_String, 2 * count));
+    for (int32_t i = 0; i < count && !thread_has_exception(self); i++) {
+        Property property =
+            i < default_count ? defaults[i] : options.properties.items[i - default_count];
+        if (store_text(self, array, 2 * i, property.key)) {
+            store_text(self, array, 2 * i + 1, property.value);
+        }
+    }
+    return (jobjectArray)array;
+}

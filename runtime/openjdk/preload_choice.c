@@ -1,0 +1,140 @@
+#include "openjdk/preload_choice.h"
+
+#include "base/reader.h"
+#include "base/text.h"
+#include "invoke/invoke.h"
+#include "link/loader.h"
+#include "openjdk/modules_file.h"
+#include "openjdk/preload_tables.h"
+#include "openjdk/warm_up_classes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef LIST(const char *) NameList;
+
+typedef struct {
+    Arena arena;
+    NameList names;
+} NameCollector;
+
+/* See preload_tables.h for the forms of a pattern. */
+static bool pattern_matches(const char *pattern, const char *name) {
+    size_t stem = strcspn(pattern, "*");
+    if (strncmp(pattern, name, stem) != 0) {
+        return false;
+    }
+    if (pattern[stem] == '\0') {
+        return name[stem] == '\0' || name[stem] == '$';
+    }
+    return pattern[stem + 1] == '*' || strchr(name + stem, '/') == NULL;
+}
+
+static bool is_selected(const char *const *patterns, const char *name) {
+    bool selected = false;
+    for (; *patterns != NULL; patterns++) {
+        bool excludes = **patterns == '!';
+        if (pattern_matches(*patterns + excludes, name)) {
+            selected = !excludes;
+        }
+    }
+    return selected;
+}
+
+static void collect_name(const char *package, const char *simple_name, void *context) {
+    NameCollector *collector = context;
+    const char *name = text_format(&collector->arena, "%s/%s", package, simple_name);
+    if (is_selected(preloaded_classes, name)) {
+        LIST_APPEND(&collector->arena, collector->names, name);
+    }
+}
+
+static int compare_names(const void *first, const void *second) {
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+/* The JDK's own list of what small programs load, in the order in which they do. */
+static void visit_class_list(void (*visit)(const char *name, void *context), void *context) {
+    FILE *list = fopen(ZVM_JDK "/lib/classlist", "re");
+    if (list == NULL) {
+        return;
+    }
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, list) > 0) {
+        line[strcspn(line, " \r\n")] = '\0';
+        if (line[0] != '#' && line[0] != '@') {
+            visit(line, context);
+        }
+    }
+    free(line);
+    fclose(list);
+}
+
+void preload_choice_visit(void (*visit)(const char *name, void *context), void *context) {
+    visit_class_list(visit, context);
+    NameCollector collector = {0};
+    modules_file_visit_classes(collect_name, &collector);
+    ASSERT(collector.names.items != NULL);
+    qsort(collector.names.items, collector.names.count, sizeof(const char *), compare_names);
+    for (uint32_t i = 0; i < collector.names.count; i++) {
+        visit(collector.names.items[i], context);
+    }
+    arena_free(&collector.arena);
+}
+
+Class *preload_choice_load(Thread *self, const Symbol *name) {
+    Loader *loaders[] = {loader_boot(), loader_platform(), loader_application()};
+    for (size_t i = 0; i < COUNT_OF(loaders); i++) {
+        const Package *package = package_find_for_class(loaders[i], name);
+        if (package != NULL && package->module->is_in_runtime_image &&
+            modules_file_find_class(package->module->name->text, name->text).data != NULL) {
+            Class *class = link_load_class(self, loaders[i], name);
+            thread_take_exception(self);
+            return class;
+        }
+    }
+    return NULL;
+}
+
+static bool has_no_initializer_to_run(const Class *class) {
+    if (class == NULL || class_is_initialized(class)) {
+        return true;
+    }
+    for (uint16_t i = 0; i < class->interface_count; i++) {
+        const Class *interface = class->interfaces[i];
+        if (class_has(interface, CLASS_HAS_DEFAULT_METHODS) &&
+            !has_no_initializer_to_run(interface)) {
+            return false;
+        }
+    }
+    return class->initializer == NULL && has_no_initializer_to_run(class->super);
+}
+
+bool preload_choice_may_initialize(const Class *class) {
+    return has_no_initializer_to_run(class) || is_selected(initialized_classes, class->name->text);
+}
+
+bool preload_choice_may_link(const Class *class, uint16_t constant) {
+    const ClassFile *file = class->file;
+    if (!class_file_has(file, constant, CONSTANT_INVOKE_DYNAMIC)) {
+        return !class_file_has(file, constant, CONSTANT_DYNAMIC);
+    }
+    Reader bootstrap = reader_of(file->bootstrap_methods[file->constants[constant].first]);
+    uint16_t method = file->constants[reader_u16(&bootstrap)].second;
+    return is_selected(pure_bootstraps, class_file_member_reference(file, method).class_name->text);
+}
+
+bool preload_choice_warm_up(Thread *self) {
+    Method *run = NULL;
+    for (const Bytes *bytes = warm_up_classes; bytes->data != NULL; bytes++) {
+        ClassDefinition definition = {.loader = loader_boot(), .bytes = *bytes};
+        Class *class = link_define_class(self, &definition);
+        if (class == NULL) {
+            return false;
+        }
+        run = run != NULL ? run : class_find_declared_method(class, symbol_of("run"), NULL);
+    }
+    invoke_with_array(self, run, INVOKE_EXACT, NULL, NULL);
+    return !thread_has_exception(self);
+}
