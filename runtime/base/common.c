@@ -54,6 +54,10 @@ int64_t monotonic_nanoseconds(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+int64_t thread_cpu_nanoseconds(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 int64_t realtime_nanoseconds(void) {
     return read_clock(CLOCK_REALTIME);
 }

@@ -38,6 +38,7 @@ void *checked_realloc(void *memory, size_t size);
 #define MILLISECOND INT64_C(1000000) /* In nanoseconds. */
 #define SECOND INT64_C(1000000000)
 int64_t monotonic_nanoseconds(void);
+int64_t thread_cpu_nanoseconds(void);
 int64_t realtime_nanoseconds(void); /* Since 1970. */
 
 typedef struct Class Class;

@@ -19,8 +19,8 @@ void pages_populate(void *start, size_t size) {
     madvise(start, size, MADV_POPULATE_WRITE);
 }
 
-void pages_prefer_huge(void *start, size_t size) {
-    madvise(start, size, MADV_HUGEPAGE);
+void pages_prefer_huge(void *start, size_t size, bool huge) {
+    madvise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 typedef struct {

@@ -9,7 +9,7 @@
 void *pages_reserve(uintptr_t address, size_t size, const char *purpose);
 /* Takes the faults of a first write now. The bounds are multiples of the page size. */
 void pages_populate(void *start, size_t size);
-void pages_prefer_huge(void *start, size_t size);
+void pages_prefer_huge(void *start, size_t size, bool huge);
 /* Gives the huge pages that lie wholly within the range back to the system. They read as zero. */
 void pages_release(void *start, size_t size);
 /* Zeroes the range, by releasing as much of it as possible. */

@@ -69,6 +69,7 @@ void collect_run(Collection collection, const char *cause, size_t request) {
         empty_eden(&survivor);
         sizing_after_full(request);
     }
+    eden_pages_note_collection(monotonic_nanoseconds() - start_time);
 
     if (options.verify_heap) {
         verify_heap("after a collection");

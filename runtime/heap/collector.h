@@ -22,6 +22,7 @@
 #define LOW_SURVIVOR ((uint8_t *)YOUNG_START)
 #define HIGH_SURVIVOR ((uint8_t *)EDEN_END)
 
+#define LARGEST_YOUNG_OBJECT (8 * MB)
 #define OBJECT_ALIGNMENT ((size_t)1 << REF_SHIFT)
 #define CARD_BYTES ((size_t)1 << CARD_SHIFT)
 #define CARD_CLEAN 0
@@ -32,6 +33,7 @@ typedef struct {
     Space survivor;          /* The one in use. */
     Space old;               /* Passing its `end` calls for a full collection. */
     uint8_t *eden_untouched; /* Eden is zero from here on, as far as it was not handed out. */
+    uint8_t *eden_open;      /* Like `eden.end`, this limits allocation; see eden_pages.c. */
     uint64_t max_bytes;      /* 0 until sizing_settle. */
     Ref *old_starts;         /* For each old card, the object that covers its first byte. */
     void *work_stack;        /* Long enough for any collection. */
@@ -205,15 +207,20 @@ void sizing_settle(void);
 /* Larger objects go straight to the old generation. */
 size_t sizing_large_object_bytes(void);
 bool sizing_old_has_room(size_t size);
-/* After a full collection: whether the request leaves enough free for the program to get on. */
+/* After a collection: whether the request leaves enough free for the program to get on. */
 bool sizing_can_afford(size_t request);
 void sizing_after_young(size_t work);
 void sizing_after_full(size_t request);
 
-/* memory_limit.c */
+/* eden_pages.c: the first three may run at any time. */
 
-/* The machine's memory, or the lowest limit of the process's control groups. */
-uint64_t memory_limit_find(void);
+void eden_pages_begin(void); /* Asks for huge pages. */
+void eden_pages_warm(void);
+/* Moves heap.eden_open beyond what the caller saw. False if it is time to collect instead. */
+bool eden_pages_open(const uint8_t *seen_open);
+void eden_pages_note_collection(int64_t nanoseconds);
+/* Gives back the pages above the end of an empty eden. False if there were none. */
+bool eden_pages_trim(void);
 
 /* collect.c */
 

@@ -199,7 +199,7 @@ static void prepare_blocks(void) {
         blocks = pages_reserve(0, BLOCK_COUNT * sizeof(Block), "the mark table");
     }
     if (heap_used_bytes() >= HUGE_TABLE_HEAP_BYTES) {
-        pages_prefer_huge(blocks, BLOCK_COUNT * sizeof(Block));
+        pages_prefer_huge(blocks, BLOCK_COUNT * sizeof(Block), true);
     }
 }
 

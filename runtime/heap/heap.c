@@ -4,7 +4,9 @@
 #include "base/options.h"
 #include "heap/collector.h"
 #include "invoke/exception.h"
+#include "openjdk/boot.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* A buffer is zeroed just before it is filled, so the largest stays within the first-level cache.
@@ -12,7 +14,7 @@
 #define SMALLEST_BUFFER (4 * KB)
 #define LARGEST_BUFFER (32 * KB)
 #define LARGEST_BUFFERED_OBJECT (4 * KB)
-#define WARM_EDEN_BYTES (128 * KB)
+#define OUT_OF_MEMORY_STATUS 3
 #define MAX_ARRAY_LENGTH (INT32_MAX - 2)
 #define STRESS_FULL_PERIOD 128
 
@@ -30,6 +32,7 @@ static void reserve_window(void) {
     heap.survivor = (Space){LOW_SURVIVOR, LOW_SURVIVOR, LOW_SURVIVOR};
     heap.eden = (Space){eden, eden, eden + SMALL_EDEN_BYTES};
     heap.eden_untouched = eden;
+    heap.eden_open = heap.eden.end;
 }
 
 void heap_create(void) {
@@ -41,7 +44,7 @@ void heap_create(void) {
 
 void heap_warm_pages(void) {
     reserve_window();
-    pages_populate(heap.eden.start, WARM_EDEN_BYTES);
+    eden_pages_warm();
     if (window.cards != NULL) {
         card_mark(heap.eden.start);
     }
@@ -54,15 +57,21 @@ void heap_release_thread(Thread *thread) {
 
 /* Takes `*size` zeroed bytes, or fewer but at least `least`. NULL if eden is full. */
 static uint8_t *claim_in_eden(size_t least, size_t *size) {
-    uint8_t *start = __atomic_load_n(&heap.eden.top, __ATOMIC_RELAXED);
-    do {
-        size_t room = LOAD_ACQUIRE(&heap.eden.end) - start;
-        if (room < least) {
+    uint8_t *start;
+    for (;;) {
+        start = LOAD_ACQUIRE(&heap.eden.top);
+        const uint8_t *open = LOAD_ACQUIRE(&heap.eden_open);
+        const uint8_t *end = LOAD_ACQUIRE(&heap.eden.end);
+        size_t room = MIN(open, end) - start;
+        if (room >= least) {
+            *size = MIN(*size, room);
+            if (__sync_bool_compare_and_swap(&heap.eden.top, start, start + *size)) {
+                break;
+            }
+        } else if (!eden_pages_open(open)) {
             return NULL;
         }
-        *size = MIN(*size, room);
-    } while (!__atomic_compare_exchange_n(&heap.eden.top, &start, start + *size, true,
-                                          __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
+    }
     if (start < heap.eden_untouched) {
         memset(start, 0, MIN(*size, (size_t)(heap.eden_untouched - start)));
     }
@@ -139,11 +148,19 @@ static uint8_t *collect_and_claim(Thread *self, size_t size) {
     uint8_t *memory = NULL;
     for (Collection next = first_collection(size); memory == NULL && next <= COLLECT_SOFT; next++) {
         collect_run(next, "Allocation Failure", size);
-        if (next == COLLECT_YOUNG || sizing_can_afford(size)) {
+        if (sizing_can_afford(size)) {
             memory = claim(self, size);
         }
     }
     return memory;
+}
+
+static void report_exhaustion(Thread *self, const char *message) {
+    if (options.exit_on_out_of_memory) {
+        printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
+        boot_halt(OUT_OF_MEMORY_STATUS);
+    }
+    throw_out_of_memory(self, message);
 }
 
 /* Zeroed memory, which must get its header before the next safepoint. */
@@ -161,7 +178,7 @@ static uint8_t *allocate_slow(Thread *self, size_t size) {
         }
     }
     if (memory == NULL) {
-        throw_out_of_memory(self, "Java heap space");
+        report_exhaustion(self, "Java heap space");
     }
     return memory;
 }
@@ -206,7 +223,7 @@ Object *heap_new_array(Thread *self, Class *array_class, int32_t length) {
         return NULL;
     }
     if (UNLIKELY(length > MAX_ARRAY_LENGTH)) {
-        throw_out_of_memory(self, "Requested array size exceeds VM limit");
+        report_exhaustion(self, "Requested array size exceeds VM limit");
         return NULL;
     }
     Object *array = allocate(self, array_class, array_size(array_class, length));

@@ -1,20 +1,22 @@
 /* How large the generations are. Eden follows the cost of young collections, and the old generation
  * the size of the live set; together they stay within the maximum. */
+#include "base/cgroup.h"
 #include "base/lock.h"
 #include "base/options.h"
 #include "heap/collector.h"
+
+#include <sys/sysinfo.h>
 
 #define LARGEST_HEAP (YOUNG_START - OLD_START - HUGE_PAGE_BYTES)
 #define SMALLEST_HEAP (2 * MB)
 #define DEFAULT_MEMORY_PERCENTAGE 25.0
 
-/* Fresh huge pages cost less than a first collection, so eden starts large. If little survives it
- * shrinks, until it fits the processor's cache. */
+/* Fresh pages mostly cost less than a first collection, so eden may start large. If little
+ * survives it shrinks, until it fits the processor's cache. */
 #define FIRST_EDEN_BYTES (192 * MB)
 #define CACHED_EDEN_BYTES (8 * MB)
 #define EDEN_BYTES_PER_WORK 64
 #define EDEN_PER_SURVIVOR 4
-#define LARGEST_YOUNG_OBJECT (8 * MB)
 #define OLD_SLACK_BYTES (256 * MB)
 /* With less than this part of the heap free, a program would do little but collect. */
 #define HEADROOM_DIVISOR 64
@@ -25,12 +27,18 @@
 static Lock settle_lock = LOCK_INITIALIZER;
 static size_t wanted_eden_bytes = FIRST_EDEN_BYTES;
 
+static uint64_t usable_memory(void) {
+    uint64_t physical = (uint64_t)get_phys_pages() * PAGE_BYTES;
+    uint64_t allowed = cgroup_memory_limit();
+    return MIN(physical, allowed);
+}
+
 static uint64_t find_max_bytes(void) {
     uint64_t bytes = options.max_heap;
     if (bytes == 0) {
         double percentage =
             options.max_ram_percentage > 0 ? options.max_ram_percentage : DEFAULT_MEMORY_PERCENTAGE;
-        bytes = (uint64_t)((double)memory_limit_find() * percentage / 100);
+        bytes = (uint64_t)((double)usable_memory() * percentage / 100);
         bytes = MAX(bytes, options.initial_heap);
     }
     return ALIGN_UP(MAX(MIN(bytes, LARGEST_HEAP), SMALLEST_HEAP), HUGE_PAGE_BYTES);
@@ -49,12 +57,12 @@ static size_t tenured_bytes(void) {
 }
 
 /* Leaves a third of what is free to the survivors. A full heap still gets the small eden, which
- * lets a program handle its OutOfMemoryError; only one that has overflowed gets none. */
+ * lets a program handle its OutOfMemoryError; only one that fills even that gets none. */
 static size_t eden_bytes_beside(size_t occupied, uint64_t max_bytes) {
-    if (occupied > max_bytes) {
+    if (occupied > max_bytes + 2 * SMALL_EDEN_BYTES) {
         return 0;
     }
-    size_t room = MIN((max_bytes - occupied) / 3 * 2, max_bytes / 3);
+    size_t room = MIN((max_bytes - MIN(occupied, max_bytes)) / 3 * 2, max_bytes / 3);
     size_t size = MIN(MIN(wanted_eden_bytes, room), (size_t)(HIGH_SURVIVOR - heap.eden.start));
     return MAX(size / PAGE_BYTES * PAGE_BYTES, SMALL_EDEN_BYTES);
 }
@@ -83,7 +91,7 @@ void sizing_settle(void) {
     uint8_t *tables = pages_reserve(0, table_bytes + WORK_STACK_BYTES, "the collector");
     heap.old_starts = (Ref *)tables;
     heap.work_stack = tables + table_bytes;
-    pages_prefer_huge(heap.old.start, HEAP_WINDOW_END - OLD_START);
+    eden_pages_begin();
     set_old_size(0, max_bytes);
     set_young_size(eden_bytes_beside(0, max_bytes));
     STORE_RELEASE(&heap.max_bytes, max_bytes);
@@ -105,10 +113,7 @@ bool sizing_can_afford(size_t request) {
 /* Resizes the empty eden, and gives back the memory that the young generation no longer uses. */
 static void resize_young(size_t occupied) {
     set_young_size(eden_bytes_beside(occupied, heap.max_bytes));
-    uint8_t *kept = (uint8_t *)ALIGN_UP((uintptr_t)heap.eden.end, HUGE_PAGE_BYTES);
-    if (kept < heap.eden_untouched) {
-        pages_clear(kept, ALIGN_UP((size_t)(heap.eden_untouched - kept), HUGE_PAGE_BYTES));
-        heap.eden_untouched = kept;
+    if (eden_pages_trim()) {
         size_t survivor_bytes = MAX(space_capacity(&heap.survivor), space_used(&heap.survivor));
         pages_release(LOW_SURVIVOR + survivor_bytes, SURVIVOR_BYTES - survivor_bytes);
         pages_release(HIGH_SURVIVOR + survivor_bytes, SURVIVOR_BYTES - survivor_bytes);
@@ -117,12 +122,12 @@ static void resize_young(size_t occupied) {
 
 void sizing_after_young(size_t work) {
     size_t present = MAX(space_capacity(&heap.eden), CACHED_EDEN_BYTES);
-    size_t ideal = MAX(work * EDEN_BYTES_PER_WORK, CACHED_EDEN_BYTES);
+    size_t ideal = work * EDEN_BYTES_PER_WORK;
     /* It shrinks only when it is far too large, so that it does not swing to and fro. */
     if (ideal > present) {
         wanted_eden_bytes = MIN(ideal, present * 2);
     } else {
-        wanted_eden_bytes = ideal <= present / 4 ? present / 2 : present;
+        wanted_eden_bytes = ideal <= present / 4 ? MAX(present / 2, CACHED_EDEN_BYTES) : present;
     }
     resize_young(tenured_bytes());
 }

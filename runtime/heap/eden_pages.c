@@ -1,0 +1,71 @@
+/* Opening eden's fresh memory a huge page at a time, by what that is measured to cost.
+ * A huge page is usually ten times cheaper than the same memory in small pages. But under a
+ * hypervisor that takes a guest's free huge pages back, it is several times dearer; filling a large
+ * eden would then take far longer than the collections that it saves. */
+#include "base/lock.h"
+#include "heap/collector.h"
+
+/* Beyond this, no more time goes into fresh pages than has gone into collections. */
+#define FREE_NANOSECONDS (10 * MILLISECOND)
+#define SLOW_STEP_NANOSECONDS (2 * MILLISECOND)
+/* So much is opened whatever it costs, so that an empty eden holds any young object. */
+#define ASSURED_END ((uint8_t *)EDEN_START + SMALL_EDEN_BYTES + LARGEST_YOUNG_OBJECT)
+
+static Lock lock = LOCK_INITIALIZER;
+static int64_t nanoseconds_left = FREE_NANOSECONDS;
+static bool has_begun;
+static bool has_huge_pages;
+
+static void switch_page_size(void) {
+    has_huge_pages = !has_huge_pages;
+    pages_prefer_huge(heap.old.start, HEAP_WINDOW_END - OLD_START, has_huge_pages);
+}
+
+void eden_pages_begin(void) {
+    WITH_LOCK(&lock);
+    if (!has_begun) {
+        has_begun = true;
+        switch_page_size();
+    }
+}
+
+void eden_pages_warm(void) {
+    eden_pages_begin();
+    heap.eden_open += HUGE_PAGE_BYTES;
+    pages_populate(heap.eden.start, heap.eden_open - heap.eden.start);
+}
+
+bool eden_pages_open(const uint8_t *seen_open) {
+    WITH_LOCK(&lock);
+    if (heap.eden_open != seen_open) {
+        return true; /* Another thread has just done it. */
+    }
+    if (heap.eden_open >= LOAD_ACQUIRE(&heap.eden.end) ||
+        (heap.eden_open >= ASSURED_END && nanoseconds_left <= 0)) {
+        return false;
+    }
+    int64_t start_time = thread_cpu_nanoseconds();
+    pages_populate(heap.eden_open, HUGE_PAGE_BYTES);
+    int64_t cost = thread_cpu_nanoseconds() - start_time;
+    nanoseconds_left -= cost;
+    if (cost > SLOW_STEP_NANOSECONDS) {
+        switch_page_size();
+    }
+    STORE_RELEASE(&heap.eden_open, heap.eden_open + HUGE_PAGE_BYTES);
+    return true;
+}
+
+void eden_pages_note_collection(int64_t nanoseconds) {
+    nanoseconds_left += nanoseconds;
+}
+
+bool eden_pages_trim(void) {
+    uint8_t *kept = (uint8_t *)ALIGN_UP((uintptr_t)heap.eden.end, HUGE_PAGE_BYTES);
+    if (kept >= heap.eden_open) {
+        return false;
+    }
+    pages_clear(kept, heap.eden_open - kept);
+    heap.eden_open = kept;
+    heap.eden_untouched = MIN(heap.eden_untouched, kept);
+    return true;
+}
