@@ -29,7 +29,7 @@ static void create_classes(void) {
 
     static const uint32_t links[] = {offsetof(BareReference, next),
                                      offsetof(BareReference, discovered)};
-    for (ReferenceStrength strength = STRENGTH_SOFT; strength <= STRENGTH_PHANTOM; strength++) {
+    for (int strength = STRENGTH_SOFT; strength <= STRENGTH_PHANTOM; strength++) {
         bare_classes.reference[strength] =
             new_class("Reference", (Class){.instance_size = sizeof(BareReference),
                                            .reference_count = COUNT_OF(links),
