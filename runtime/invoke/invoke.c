@@ -86,6 +86,7 @@ Value invoke_with_list(Thread *self, Method *method, InvokeMode mode, Handle rec
                        va_list arguments) {
     const char *letters = method->shorty->text + 1;
     jvalue values[method->shorty->length];
+    memset(values, 0, sizeof values);
     for (uint32_t i = 0; letters[i] != '\0'; i++) {
         switch (type_from_letter(letters[i])) {
         case TYPE_LONG:
