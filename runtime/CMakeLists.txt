@@ -20,11 +20,6 @@ target_compile_definitions(runtime_objects PUBLIC ZVM_JDK="${ZVM_JDK}")
 target_compile_options(runtime_objects PUBLIC
     -mpopcnt -fwrapv -fno-strict-aliasing -ffp-contract=off -fvisibility=hidden -ftls-model=initial-exec)
 target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
-# Each handler keeps a dispatch jump of its own, and copying a few arguments calls no memcpy.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-    set_source_files_properties(interp/execute.c PROPERTIES COMPILE_OPTIONS
-        "-fno-gcse;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-loop-distribute-patterns")
-endif()
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE runtime_objects)

@@ -1,6 +1,14 @@
 /* The interpreter's loop. An instruction's first two bytes, its opcode and type, index a table of
  * labels. A handler stores `pc` in the frame before anything that may throw or reach a safepoint,
  * and reads references from the registers only afterwards. */
+
+/* Each handler keeps a dispatch jump of its own, and copying a few arguments calls no memcpy.
+ * Older versions of GCC may forget the command line's options here, so two are repeated. */
+#ifndef __clang__
+#pragma GCC optimize("no-gcse,no-crossjumping,no-tree-tail-merge,no-tree-loop-distribute-patterns")
+#pragma GCC optimize("wrapv,no-strict-aliasing")
+#endif
+
 #include "interp/execute.h"
 
 #include "bytecode/site.h"
