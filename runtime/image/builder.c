@@ -75,8 +75,9 @@ bool zvm_build_image(const ZvmImageSpec *spec, ZvmError *error) {
     if (spec->path[0] != '/' && getcwd(directory, sizeof directory) != NULL) {
         absolute.path = text_format(&arena, "%s/%s", directory, spec->path);
     }
-    if (clearenv() != 0 || chdir("/") != 0 ||
-        options_parse(&(JavaVMInitArgs){.version = JNI_VERSION_1_2}) != JNI_OK) {
+    static char *no_variables[] = {NULL};
+    environ = no_variables;
+    if (chdir("/") != 0 || options_parse(&(JavaVMInitArgs){.version = JNI_VERSION_1_2}) != JNI_OK) {
         return image_fail(error, "cannot set up the process that builds the image");
     }
     options.building_image = true;

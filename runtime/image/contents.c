@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bytecode/site.h"
 #include "compiler/compiler.h"
+#include "jni/native.h"
 #include "link/link.h"
 #include "openjdk/preload_choice.h"
 #include "thread/thread.h"
@@ -133,6 +134,9 @@ static void settle_class(Class *class, void *self) {
     for (uint16_t i = 0; i < class->method_count; i++) {
         Method *method = &class->methods[i];
         method->hotness = 0;
+        if ((method->access & ACC_NATIVE) != 0) {
+            native_bind_builtin(method);
+        }
         visit_sites(self, method, method->code, settle_site);
     }
 }

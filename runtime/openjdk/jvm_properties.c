@@ -2,11 +2,11 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "image/image_file.h"
+#include "jni/library.h"
 #include "jni/native.h"
 #include "link/java_string.h"
 #include "openjdk/known.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #define SYSTEM_LIBRARY_PATH                                                                        \
@@ -38,8 +38,8 @@ static Object *platform_string(Thread *self, const char *text) {
     if (is_ascii(text)) {
         return string_from_utf(self, text);
     }
-    void *libjava = dlopen(ZVM_JDK "/lib/libjava.so", RTLD_NOW | RTLD_NOLOAD);
-    jstring (*convert)(JNIEnv *, const char *) = dlsym(libjava, "JNU_NewStringPlatform");
+    jstring (*convert)(JNIEnv *, const char *) =
+        library_find(self, library_java(self), "JNU_NewStringPlatform");
     thread_enter_native(self);
     jstring string = convert(&self->jni, text);
     thread_leave_native(self);

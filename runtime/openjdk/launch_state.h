@@ -24,9 +24,11 @@ typedef struct {
 
 extern const StateItem launch_state_items[];
 /* Each of these lists ends in NULL. Methods are "class.name", or "class." for all of a class. */
-extern const char *const launch_state_properties[]; /* Differ by launch even without a -D. */
-extern const char *const launch_state_sources[];    /* Methods that reveal the launch. */
-extern const char *const launch_state_relays[];     /* Methods that only pass a value on. */
+/* How the keys start that only listed readers may read. Any other key that the build reads is
+ * taken as kept, and a launch that sets it gets a real boot. */
+extern const char *const launch_state_properties[];
+extern const char *const launch_state_sources[]; /* Methods that reveal the launch. */
+extern const char *const launch_state_relays[];  /* Methods that only pass a value on. */
 extern const char *const launch_state_pure_natives[];
 
 /* For the image builder, which shows it every call. */

@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "link/java_string.h"
+#include "link/link.h"
 #include "openjdk/known.h"
 #include "thread/stack.h"
 
@@ -30,22 +31,25 @@ static bool is_listed(const char *const *patterns, const Method *method) {
 
 static bool is_launch_property(const char *key) {
     const char *const *property = launch_state_properties;
-    while (*property != NULL && strcmp(*property, key) != 0) {
+    while (*property != NULL && text_after(key, *property) == NULL) {
         property++;
     }
     return *property != NULL;
 }
 
 static bool is_source(const Method *method) {
-    return (method->access & ACC_NATIVE) != 0 ? !is_listed(launch_state_pure_natives, method)
-                                              : is_listed(launch_state_sources, method);
+    if (is_listed(launch_state_sources, method)) {
+        return true;
+    }
+    /* Native linking replays initIDs in every process. */
+    return (method->access & ACC_NATIVE) != 0 && !symbol_is(method->name, "initIDs") &&
+           !is_listed(launch_state_pure_natives, method);
 }
 
-static bool may_read(const Method *method) {
+static bool has_item(StateKind kind, const Method *method) {
     for (const StateItem *item = launch_state_items; item->class_name != NULL; item++) {
-        if (symbol_is(method->owner->name, item->class_name) &&
-            (item->kind == STATE_RESET ||
-             (item->kind == STATE_READER && symbol_is(method->name, item->member)))) {
+        if (item->kind == kind && symbol_is(method->owner->name, item->class_name) &&
+            (item->member == NULL || symbol_is(method->name, item->member))) {
             return true;
         }
     }
@@ -55,7 +59,7 @@ static bool may_read(const Method *method) {
 typedef struct {
     const Method *callee;
     const Method *reader;
-    const Method *initializer;
+    const Method *initializer; /* The outermost, which is the one that the builder asked for. */
 } ReaderSearch;
 
 static bool find_reader(JavaFrame frame, void *context) {
@@ -68,7 +72,7 @@ static bool find_reader(JavaFrame frame, void *context) {
     if (symbol_is(method->name, "<clinit>")) {
         search->initializer = method;
     }
-    return search->initializer == NULL;
+    return true;
 }
 
 static void note_violation(const char *what, const ReaderSearch *search) {
@@ -104,19 +108,16 @@ void launch_state_watch_call(Thread *self, const Method *method, const Value *ar
     }
     ReaderSearch search = {.callee = method};
     stack_walk(self, find_reader, &search);
-    if (search.reader == NULL || may_read(search.reader) || is_source(search.reader)) {
+    if (search.reader == NULL || has_item(STATE_RESET, search.reader) || is_source(search.reader)) {
         return;
     }
-    if (key == NULL) {
-        note_violation(text_format(&arena, "%s.%s", method->owner->name->text, method->name->text),
-                       &search);
-        return;
-    }
-    const Symbol *name = string_to_symbol(key);
-    if (is_launch_property(name->text)) {
-        note_violation(name->text, &search);
-    } else if (!launch_state_depends_on(name->text)) {
-        table_add(&kept_properties, name->hash, name);
+    const Symbol *name = key == NULL ? NULL : string_to_symbol(key);
+    if (name != NULL && !is_launch_property(name->text)) {
+        if (!launch_state_depends_on(name->text)) {
+            table_add(&kept_properties, name->hash, name);
+        }
+    } else if (!has_item(STATE_READER, search.reader)) {
+        note_violation(name != NULL ? name->text : method_java_name(&arena, method), &search);
     }
 }
 

@@ -97,22 +97,19 @@ Class *preload_choice_load(Thread *self, const Symbol *name) {
     return NULL;
 }
 
-static bool has_no_initializer_to_run(const Class *class) {
+bool preload_choice_may_initialize(const Class *class) {
     if (class == NULL || class_is_initialized(class)) {
         return true;
     }
     for (uint16_t i = 0; i < class->interface_count; i++) {
         const Class *interface = class->interfaces[i];
         if (class_has(interface, CLASS_HAS_DEFAULT_METHODS) &&
-            !has_no_initializer_to_run(interface)) {
+            !preload_choice_may_initialize(interface)) {
             return false;
         }
     }
-    return class->initializer == NULL && has_no_initializer_to_run(class->super);
-}
-
-bool preload_choice_may_initialize(const Class *class) {
-    return has_no_initializer_to_run(class) || is_selected(initialized_classes, class->name->text);
+    return (class->initializer == NULL || is_selected(initialized_classes, class->name->text)) &&
+           preload_choice_may_initialize(class->super);
 }
 
 bool preload_choice_may_link(const Class *class, uint16_t constant) {

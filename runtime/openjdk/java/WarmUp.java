@@ -50,8 +50,8 @@ final class WarmUp {
         MethodType type = MethodType.methodType(String.class, chosen);
         String plain = "\1".repeat(count);
         String separated = "\1 ".repeat(count);
-        for (String recipe : List.of(plain, separated, separated.trim(), " ".concat(separated),
-                                     " ".concat(separated.trim()))) {
+        for (String recipe : List.of(plain, separated, separated.strip(), " ".concat(separated),
+                                     " ".concat(separated.strip()))) {
             StringConcatFactory.makeConcatWithConstants(MethodHandles.lookup(), "concat", type,
                                                         recipe);
         }
