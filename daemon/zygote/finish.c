@@ -1,7 +1,6 @@
 #include "daemon/zygote/finish.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/single_threaded.h>
@@ -67,8 +66,5 @@ void finish_launch(int status, void *context) {
 
     fcntl(finish->connection, F_SETFL, 0); /* The client's exit is no longer to kill us. */
     frame_post(finish->connection, FRAME_MESSAGE(ENDED, ended, &ended), -1);
-    if (!ended.await_death) {
-        sched_yield(); /* The client has most likely been woken on this processor. */
-    }
     report_send(report, &finish->subject, status);
 }

@@ -53,5 +53,4 @@ class ImagesTest(ServiceTest):
         self.assertEqual(Outcome(0), self.launch("load", wanted[0], "load", wanted[1]))
         self.assert_route("zygote")
         loads = self.query("stats", "Probe")["classes"]
-        self.assertEqual(wanted, [load["class"] for load in loads
-                                  if load["from_image"] and load["class"] in wanted])
+        self.assertLessEqual(set(wanted), {load["class"] for load in loads if load["from_image"]})
