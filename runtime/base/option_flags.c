@@ -15,7 +15,7 @@ static const char ignored_switches[] =
     " DoEscapeAnalysis EliminateLocks ExplicitGCInvokesConcurrent HeapDumpOnOutOfMemoryError Inline"
     " MaxFDLimit OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled"
     " PerfDisableSharedMem PreserveFramePointer PrintGC PrintGCDetails PrintWarnings"
-    " ScavengeBeforeFullGC SegmentedCodeCache ShowCodeDetailsInExceptionMessages TieredCompilation"
+    " ScavengeBeforeFullGC SegmentedCodeCache TieredCompilation"
     " UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy UseBiasedLocking"
     " UseCodeCacheFlushing UseCompressedClassPointers UseCompressedOops UseCountedLoopSafepoints"
     " UseDynamicNumberOfCompilerThreads UseDynamicNumberOfGCThreads UseEpsilonGC UseG1GC"
@@ -28,7 +28,7 @@ static const char ignored_numbers[] =
     " G1MixedGCLiveThresholdPercent G1NewSizePercent G1RSetUpdatingPauseTimePercent"
     " G1ReservePercent GCTimeRatio InitialCodeCacheSize InitiatingHeapOccupancyPercent"
     " InlineSmallCode LoopUnrollLimit MaxGCPauseMillis MaxHeapFreeRatio MaxInlineLevel"
-    " MaxInlineSize MaxJavaStackTraceDepth MaxMetaspaceSize MaxNewSize MaxRAM MaxTenuringThreshold"
+    " MaxInlineSize MaxJavaStackTraceDepth MaxMetaspaceSize MaxNewSize MaxTenuringThreshold"
     " MetaspaceSize MinHeapFreeRatio MinHeapSize NewRatio NewSize ParallelGCThreads"
     " ReservedCodeCacheSize SoftMaxHeapSize SoftRefLRUPolicyMSPerMB StringTableSize SurvivorRatio"
     " TargetSurvivorRatio ThreadPriorityPolicy TieredStopAtLevel TypeProfileWidth UseAVX UseSSE ";
@@ -59,9 +59,11 @@ static const Flag flags[] = {
     {"AutoBoxCacheMax", FLAG_PROPERTY, "java.lang.Integer.IntegerCache.high"},
     {"CompileOnly", FLAG_TEXT, &options.compile_only},
     {"DumpMethod", FLAG_TEXT, &options.dump_method},
+    {"Flags", FLAG_TEXT, NULL}, /* It is read before all other options. */
     {"InitialHeapSize", FLAG_SIZE, &options.initial_heap},
     {"MaxDirectMemorySize", FLAG_PROPERTY, "sun.nio.MaxDirectMemorySize"},
     {"MaxHeapSize", FLAG_SIZE, &options.max_heap},
+    {"MaxRAM", FLAG_SIZE, &options.max_ram},
     {"MaxRAMPercentage", FLAG_PERCENTAGE, &options.max_ram_percentage},
     {"ReduceSignalUsage", FLAG_SWITCH, &options.reduce_signal_use},
     {"ThreadStackSize", FLAG_KILOBYTES, &options.stack_size},

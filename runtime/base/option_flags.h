@@ -15,4 +15,5 @@ OptionResult option_parse_flag(const char *text);
 /* Prints a line on the standard error stream, and returns OPTION_INVALID. */
 OptionResult option_reject(const char *format, ...) PRINTF_LIKE(1);
 void option_set_property(const char *key, const char *value); /* Keeps the two pointers. */
-extern Arena option_arena;                                    /* Holds the text of `options`. */
+char *option_copy_text(const char *text, size_t length);
+extern Arena option_arena; /* Holds the text of `options`. */

@@ -1,11 +1,10 @@
 #include "base/options.h"
 
 #include "base/option_flags.h"
+#include "base/option_sources.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define SMALLEST_HEAP (2 * MB)
@@ -19,8 +18,6 @@
 #define AS_DEFAULT(field, name, default_value) .field = (default_value),
 Options options = {BOOLEAN_OPTIONS(AS_DEFAULT)};
 Arena option_arena;
-
-typedef LIST(const char *) Words;
 
 OptionResult option_reject(const char *format, ...) {
     va_list arguments;
@@ -43,7 +40,7 @@ const char *options_property(const char *key) {
     return NULL;
 }
 
-static char *copy_text(const char *text, size_t length) {
+char *option_copy_text(const char *text, size_t length) {
     return memcpy(arena_allocate(&option_arena, length + 1), text, length);
 }
 
@@ -151,7 +148,7 @@ static bool is_reserved_key(const char *key) {
 
 static OptionResult parse_property(const char *option UNUSED, const char *setting) {
     size_t length = strcspn(setting, "=");
-    const char *key = copy_text(setting, length);
+    const char *key = option_copy_text(setting, length);
     if (is_reserved_key(key) || strcmp(key, BOOT_APPEND_KEY) == 0) {
         fprintf(stderr, WARNING "Ignoring -D%s, which is reserved for internal use.\n", key);
     } else {
@@ -320,9 +317,6 @@ static bool is_launcher_property(const char *option) {
 }
 
 static bool apply_option(const char *option, bool ignores_unknown_extensions) {
-    if (!is_launcher_property(option)) {
-        LIST_APPEND(&option_arena, options.vm_arguments, option);
-    }
     OptionResult result = parse_option(option);
     if (result != OPTION_UNKNOWN) {
         return result == OPTION_ACCEPTED;
@@ -340,47 +334,14 @@ static bool apply_option(const char *option, bool ignores_unknown_extensions) {
     return false;
 }
 
-/* White space parts the words, except between quotes, which are dropped. */
-static bool split_variable(const char *name, Words *words) {
-    const char *in = secure_getenv(name);
-    if (in == NULL) {
-        return true;
+static bool apply_flags_file(const char *path) {
+    OptionWords settings = {0};
+    bool is_valid = option_sources_read_flags(path, &settings);
+    for (uint32_t i = 0; is_valid && i < settings.count; i++) {
+        LIST_APPEND(&option_arena, options.vm_arguments, settings.items[i]);
+        is_valid = apply_option(text_format(&option_arena, "-XX:%s", settings.items[i]), false);
     }
-    fprintf(stderr, "Picked up %s: %s\n", name, in);
-    char *out = arena_allocate(&option_arena, strlen(in) + 1);
-    while (*in != '\0') {
-        if (isspace((unsigned char)*in)) {
-            in++;
-            continue;
-        }
-        LIST_APPEND(&option_arena, *words, out);
-        while (*in != '\0' && !isspace((unsigned char)*in)) {
-            if (*in != '"' && *in != '\'') {
-                *out++ = *in++;
-                continue;
-            }
-            const char *end = strchr(in + 1, *in);
-            if (end == NULL) {
-                option_reject("Unmatched quote in %s", name);
-                return false;
-            }
-            out = mempcpy(out, in + 1, (size_t)(end - in - 1));
-            in = end + 1;
-        }
-        out++;
-    }
-    return true;
-}
-
-static void collect_arguments(const JavaVMInitArgs *arguments, Words *words) {
-    for (jint i = 0; i < arguments->nOptions; i++) {
-        const char *option = arguments->options[i].optionString;
-        if (strcmp(option, "exit") == 0) {
-            options.exit_hook = (void (*)(jint))arguments->options[i].extraInfo;
-        } else if (strcmp(option, "abort") != 0 && strcmp(option, "vfprintf") != 0) {
-            LIST_APPEND(&option_arena, *words, copy_text(option, strlen(option)));
-        }
-    }
+    return is_valid;
 }
 
 /* HotSpot reports these on the standard output, and so do we. */
@@ -408,20 +369,25 @@ static bool check_sizes(void) {
 jint options_parse(const JavaVMInitArgs *arguments) {
     /* A host may try again after a failure. */
     options = (Options){.building_image = options.building_image, BOOLEAN_OPTIONS(AS_DEFAULT)};
-    Words words = {0};
-    if (!split_variable("JAVA_TOOL_OPTIONS", &words)) {
+    OptionWords words = {0};
+    if (!option_sources_collect(arguments, &words)) {
         return JNI_EINVAL;
     }
-    collect_arguments(arguments, &words);
-    if (!split_variable("_JAVA_OPTIONS", &words)) {
-        return JNI_EINVAL;
-    }
+    /* These two also bear on the options before them. */
+    const char *flags_file = NULL;
     for (uint32_t i = 0; i < words.count; i++) {
-        /* This flag also covers the options before it. */
+        const char *path = text_after(words.items[i], "-XX:Flags=");
+        flags_file = path != NULL ? path : flags_file;
         options.ignore_unrecognized |=
             strcmp(words.items[i], "-XX:+IgnoreUnrecognizedVMOptions") == 0;
     }
+    if (flags_file != NULL && !apply_flags_file(flags_file)) {
+        return JNI_EINVAL;
+    }
     for (uint32_t i = 0; i < words.count; i++) {
+        if (!is_launcher_property(words.items[i])) {
+            LIST_APPEND(&option_arena, options.vm_arguments, words.items[i]);
+        }
         if (!apply_option(words.items[i], arguments->ignoreUnrecognized)) {
             return JNI_EINVAL;
         }

@@ -31,6 +31,7 @@ typedef struct {
     X(background_compilation, "BackgroundCompilation", true)                                       \
     X(perf_map, "PerfMap", false)                                                                  \
     X(disable_explicit_gc, "DisableExplicitGC", false)                                             \
+    X(explain_null_pointers, "ShowCodeDetailsInExceptionMessages", true)                           \
     X(container_support, "UseContainerSupport", true)                                              \
     X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false)                                   \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
@@ -46,6 +47,7 @@ typedef struct {
     bool verbose_gc;       /* -verbose:gc, -Xlog:gc */
     uint64_t max_heap;     /* Here and below, 0 asks for the default. */
     uint64_t initial_heap;
+    uint64_t max_ram;
     uint64_t stack_size;
     uint64_t active_processors;
     double max_ram_percentage;

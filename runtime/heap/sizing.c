@@ -28,6 +28,9 @@ static Lock settle_lock = LOCK_INITIALIZER;
 static size_t wanted_eden_bytes = FIRST_EDEN_BYTES;
 
 static uint64_t usable_memory(void) {
+    if (options.max_ram != 0) {
+        return options.max_ram;
+    }
     uint64_t physical = (uint64_t)get_phys_pages() * PAGE_BYTES;
     uint64_t allowed = cgroup_memory_limit();
     return MIN(physical, allowed);

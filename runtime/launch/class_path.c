@@ -10,7 +10,16 @@
 #include <unistd.h>
 
 #define ZIP_END_SIGNATURE "PK\5\6"
-enum { ZIP_END_SIZE = 22, ZIP_MAX_COMMENT_SIZE = 65535 };
+#define ZIP64_LOCATOR_SIGNATURE "PK\6\7"
+#define MANIFEST_NAME "META-INF/MANIFEST.MF"
+enum {
+    ZIP_SIGNATURE_SIZE = 4,
+    ZIP_END_SIZE = 22,
+    ZIP_END_DIRECTORY_SIZE_OFFSET = 12,
+    ZIP_MAX_COMMENT_SIZE = 65535,
+    ZIP64_LOCATOR_SIZE = 20,
+    DIRECTORY_HEAD_SIZE = 512,
+};
 
 static bool is_wildcard(const char *element) {
     bool has_form = strcmp(element, "*") == 0 || words_has_suffix(element, "/*");
@@ -57,17 +66,42 @@ char *class_path_expand_wildcards(Arena *arena, const char *class_path) {
     return words_join(&elements, 0, ":");
 }
 
-static bool tail_has_end_record(int fd, off_t file_size, off_t tail_size) {
-    size_t size = (size_t)MIN(tail_size, file_size);
-    if (size < ZIP_END_SIZE) {
-        return false;
+/* Where the text first occurs in that part of the file, or -1. */
+static off_t find_in_file(int fd, off_t start, off_t end, const char *text) {
+    start = MAX(start, 0);
+    if (end <= start) {
+        return -1;
     }
     SCOPED_ARENA(scratch);
-    char *tail = ARENA_NEW(&scratch, char, size);
-    size_t signature_size = strlen(ZIP_END_SIGNATURE);
-    size_t searched = size - ZIP_END_SIZE + signature_size;
-    return pread(fd, tail, size, file_size - (off_t)size) == (ssize_t)size &&
-           memmem(tail, searched, ZIP_END_SIGNATURE, signature_size) != NULL;
+    size_t size = (size_t)(end - start);
+    char *part = ARENA_NEW(&scratch, char, size);
+    const char *found = pread(fd, part, size, start) == (ssize_t)size
+                            ? memmem(part, size, text, strlen(text))
+                            : NULL;
+    return found == NULL ? -1 : start + (found - part);
+}
+
+/* Few jars have a comment, so the short read nearly always settles it. */
+static off_t find_end_record(int fd, off_t file_size) {
+    off_t latest = file_size - ZIP_END_SIZE;
+    off_t end = latest + ZIP_SIGNATURE_SIZE;
+    off_t found = find_in_file(fd, latest, end, ZIP_END_SIGNATURE);
+    return found >= 0 ? found
+                      : find_in_file(fd, latest - ZIP_MAX_COMMENT_SIZE, end, ZIP_END_SIGNATURE);
+}
+
+/* The manifest is nearly always among the first entries. What is in doubt is left to the JDK. */
+static bool may_have_manifest(int fd, off_t end_record) {
+    uint32_t size = 0;
+    if (pread(fd, &size, sizeof size, end_record + ZIP_END_DIRECTORY_SIZE_OFFSET) != sizeof size) {
+        return false;
+    }
+    off_t start = end_record - size;
+    off_t locator = end_record - ZIP64_LOCATOR_SIZE;
+    return find_in_file(fd, start, MIN(start + DIRECTORY_HEAD_SIZE, end_record), MANIFEST_NAME) >=
+               0 ||
+           find_in_file(fd, locator, end_record, ZIP64_LOCATOR_SIGNATURE) >= 0 ||
+           find_in_file(fd, start, end_record, MANIFEST_NAME) >= 0;
 }
 
 JarState class_path_probe_jar(const char *path) {
@@ -75,11 +109,9 @@ JarState class_path_probe_jar(const char *path) {
     if (fd < 0) {
         return JAR_INACCESSIBLE;
     }
-    /* Few jars have a comment, so the short read nearly always settles it. */
     struct stat status;
-    bool whole = fstat(fd, &status) == 0 &&
-                 (tail_has_end_record(fd, status.st_size, ZIP_END_SIZE) ||
-                  tail_has_end_record(fd, status.st_size, ZIP_END_SIZE + ZIP_MAX_COMMENT_SIZE));
+    off_t end_record = fstat(fd, &status) == 0 ? find_end_record(fd, status.st_size) : -1;
+    bool is_sound = end_record >= 0 && may_have_manifest(fd, end_record);
     close(fd);
-    return whole ? JAR_READABLE : JAR_CORRUPT;
+    return is_sound ? JAR_READABLE : JAR_CORRUPT;
 }

@@ -1,5 +1,6 @@
 #include "launch/expansion.h"
 
+#include "base/file.h"
 #include "launch/launcher_option.h"
 #include "launch/words.h"
 
@@ -55,25 +56,19 @@ static bool add_argument(Expansion *expansion, const char *argument, const char 
     return true;
 }
 
-/* The file may be a pipe, so it is read to its end rather than by its size. */
 static bool read_argument_file(const char *path, Words *words, Words *messages) {
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
+    Bytes text;
+    switch (file_read(words->arena, path, &text)) {
+    case FILE_NOT_OPENED:
         words_add_formatted(messages, "Error: could not open `%s'", path);
         return false;
-    }
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', file) > 0) {
-        words_split_argument_file(words, text);
-    }
-    bool complete = feof(file) != 0;
-    if (!complete) {
+    case FILE_NOT_READ:
         words_add_formatted(messages, "Error: loading: %s", path);
+        return false;
+    default:
+        words_split_argument_file(words, (char *)text.data);
+        return true;
     }
-    free(text);
-    fclose(file);
-    return complete;
 }
 
 static bool expand_argument(Expansion *expansion, const char *argument) {

@@ -1,62 +1,32 @@
 #include "link/boot_path.h"
 
+#include "base/file.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "openjdk/archive.h"
 #include "openjdk/modules_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static Bytes read_open_file(Arena *arena, int descriptor) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > INT32_MAX) {
-        return (Bytes){0};
-    }
-    uint8_t *data = arena_allocate(arena, (size_t)status.st_size);
-    ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, data, (size_t)status.st_size));
-    return size < 0 ? (Bytes){0} : (Bytes){data, (uint32_t)size};
+/* The entry is a directory or a jar. */
+static Bytes read_from_entry(Arena *arena, const char *entry, const Symbol *name) {
+    const char *file_name = text_format(arena, "%s.class", name->text);
+    Bytes bytes;
+    FileResult result = file_read(arena, text_format(arena, "%s/%s", entry, file_name), &bytes);
+    return result == FILE_NOT_OPENED && errno == ENOTDIR ? archive_read(arena, entry, file_name)
+                                                         : bytes;
 }
 
-static void warn_if_file(const char *entry) {
-    static bool has_warned;
-    struct stat status;
-    if (stat(entry, &status) == 0 && !S_ISDIR(status.st_mode) &&
-        !__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED)) {
-        fprintf(stderr,
-                "Zygote VM warning: ignoring %s: the boot loader reads classes from directories, "
-                "not from archives\n",
-                entry);
-    }
-}
-
-static Bytes read_from_directory(Arena *arena, const char *directory, const Symbol *name) {
-    const char *path = text_format(arena, "%s/%s.class", directory, name->text);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        if (errno == ENOTDIR) {
-            warn_if_file(directory);
-        }
-        return (Bytes){0};
-    }
-    Bytes bytes = read_open_file(arena, descriptor);
-    close(descriptor);
-    return bytes;
-}
-
-static BootClassFile search_directories(Arena *arena, const char *list, const Symbol *name) {
+static BootClassFile search_path(Arena *arena, const char *path, const Symbol *name) {
     /* A name with dots could lead out of a directory. */
-    if (list == NULL || !descriptor_is_class_name(name->text)) {
+    if (path == NULL || !descriptor_is_class_name(name->text)) {
         return (BootClassFile){0};
     }
-    for (char *rest = text_format(arena, "%s", list); rest != NULL;) {
-        const char *directory = strsep(&rest, ":");
-        Bytes bytes =
-            directory[0] == '\0' ? (Bytes){0} : read_from_directory(arena, directory, name);
+    for (char *rest = text_format(arena, "%s", path); rest != NULL;) {
+        const char *entry = strsep(&rest, ":");
+        Bytes bytes = entry[0] == '\0' ? (Bytes){0} : read_from_entry(arena, entry, name);
         if (bytes.data != NULL) {
-            return (BootClassFile){bytes, directory};
+            return (BootClassFile){bytes, entry};
         }
     }
     return (BootClassFile){0};
@@ -66,24 +36,24 @@ bool boot_path_is_patched(void) {
     return options_property("jdk.module.patch.0") != NULL;
 }
 
-/* Each property is "module=directory:directory". */
-static const char *patch_directories(Arena *arena, const Module *module) {
+/* Each property is "module=entry:entry". */
+static const char *patch_path(Arena *arena, const Module *module) {
     const char *prefix = text_format(arena, "%s=", module->name->text);
     for (int i = 0;; i++) {
         const char *patch = options_property(text_format(arena, "jdk.module.patch.%d", i));
         if (patch == NULL) {
             return NULL;
         }
-        const char *directories = text_after(patch, prefix);
-        if (directories != NULL) {
-            return directories;
+        const char *path = text_after(patch, prefix);
+        if (path != NULL) {
+            return path;
         }
     }
 }
 
 static BootClassFile search_module(Arena *arena, const Module *module, const Symbol *name) {
     if (boot_path_is_patched()) {
-        BootClassFile patch = search_directories(arena, patch_directories(arena, module), name);
+        BootClassFile patch = search_path(arena, patch_path(arena, module), name);
         if (patch.bytes.data != NULL) {
             return patch;
         }
@@ -103,5 +73,5 @@ BootClassFile boot_path_find(Arena *arena, const Symbol *name) {
     if (package != NULL && package->module->name != NULL) {
         return search_module(arena, package->module, name);
     }
-    return search_directories(arena, options_property("jdk.boot.class.path.append"), name);
+    return search_path(arena, options_property("jdk.boot.class.path.append"), name);
 }

@@ -73,31 +73,33 @@ static bool check_name(Thread *self, const ClassDefinition *definition, const Cl
 }
 
 /* Fills in the interfaces, and then the superclass. */
-static bool load_each_supertype(Thread *self, Loader *loader, const ClassFile *file,
-                                Class **supertypes) {
+static bool load_each_supertype(Thread *self, const ClassDefinition *definition,
+                                const ClassFile *file, Class **supertypes) {
     size_t count = file->interface_count + (file->super_name != NULL ? 1U : 0U);
     for (size_t i = 0; i < count; i++) {
         const Symbol *name =
             i < file->interface_count ? file->interface_names[i] : file->super_name;
-        supertypes[i] = link_load_class(self, loader, name);
-        if (supertypes[i] == NULL) {
+        supertypes[i] = link_load_class(self, definition->loader, name);
+        if (supertypes[i] == NULL ||
+            !link_check_package_access(self, definition->loader, supertypes[i],
+                                       handle_get(definition->protection_domain))) {
             return false;
         }
     }
     return true;
 }
 
-static bool load_supertypes(Thread *self, Loader *loader, const Symbol *name, const ClassFile *file,
-                            Class **supertypes) {
-    Derivation derivation = {innermost_derivation, loader, name};
+static bool load_supertypes(Thread *self, const ClassDefinition *definition, const Symbol *name,
+                            const ClassFile *file, Class **supertypes) {
+    Derivation derivation = {innermost_derivation, definition->loader, name};
     for (const Derivation *outer = derivation.outer; outer != NULL; outer = outer->outer) {
-        if (outer->loader == loader && outer->name == name) {
+        if (outer->loader == derivation.loader && outer->name == name) {
             throw_new(self, JAVA_LANG "ClassCircularityError", "%s", name->text);
             return false;
         }
     }
     innermost_derivation = &derivation;
-    bool loaded = load_each_supertype(self, loader, file, supertypes);
+    bool loaded = load_each_supertype(self, definition, file, supertypes);
     innermost_derivation = derivation.outer;
     return loaded;
 }
@@ -163,7 +165,7 @@ static Class *derive(Thread *self, const ClassDefinition *definition) {
     name = definition->hidden ? hidden_name(name, file) : name;
     Class **supertypes =
         space_allocate(SPACE_CONSTANT, (file->interface_count + 1U) * sizeof(Class *));
-    if (!load_supertypes(self, definition->loader, name, file, supertypes)) {
+    if (!load_supertypes(self, definition, name, file, supertypes)) {
         return NULL;
     }
     Class *class = outline_class(definition, file, name, supertypes);
@@ -216,14 +218,6 @@ static Class *publish(Thread *self, Class *class, const ClassDefinition *definit
     return published;
 }
 
-static void throw_duplicate(Thread *self, const Loader *loader, const Class *earlier) {
-    SCOPED_ARENA(arena);
-    throw_new(self, JAVA_LANG "LinkageError",
-              "loader %s attempted duplicate %s definition for %s. (%s)",
-              loader_display_name(&arena, loader), class_kind(earlier),
-              class_java_name(&arena, earlier), class_describe_origin(&arena, earlier));
-}
-
 static Class *define(Thread *self, const ClassDefinition *definition, bool may_lose_race) {
     Class *class = derive(self, definition);
     if (class == NULL) {
@@ -238,7 +232,7 @@ static Class *define(Thread *self, const ClassDefinition *definition, bool may_l
         if (may_lose_race) {
             return published;
         }
-        throw_duplicate(self, class->loader, published);
+        throw_duplicate_definition(self, class->loader, class);
         return NULL;
     }
     if (class->loader == loader_boot() || definition->hidden) {

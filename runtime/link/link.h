@@ -83,6 +83,10 @@ Method *class_find_declared_method(const Class *class, const Symbol *name,
 bool link_check_class_access(Thread *self, Class *accessor, Class *target);
 bool link_check_member_access(Thread *self, Class *accessor, Class *referenced, Class *owner,
                               const Symbol *name, const Symbol *descriptor, uint16_t access);
+/* Under a security manager, asks the loader through which code of that protection domain found the
+ * class whether the code may use its package. */
+bool link_check_package_access(Thread *self, const Loader *loader, const Class *class,
+                               const Object *protection_domain);
 Class *link_nest_host(Thread *self, Class *class); /* Falls back to the class itself. */
 
 /* The method that a call on an instance of the class runs (JVMS 5.4.6), through the vtable or IMT;
@@ -97,6 +101,7 @@ Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descript
                         uint16_t flags);
 
 Class *class_of_mirror(const Object *mirror);
+Object *class_protection_domain(const Class *class);              /* NULL for system code. */
 Object *class_module(const Class *class);                         /* Its java.lang.Module. */
 const Symbol *class_module_version(const Class *class);           /* NULL if it has none. */
 const char *class_java_name(Arena *arena, const Class *class);    /* As Class.getName gives it. */

@@ -54,12 +54,19 @@ const char *access_explain_module_denial(Thread *self, Arena *arena, const Class
 const char *class_kind(const Class *class); /* "class", "abstract class" or "interface". */
 /* "A is in module m of loader 'app'". */
 const char *class_describe_origin(Arena *arena, const Class *class);
-/* Throws the LinkageError for two classes whose loaders differ on a name in a member's type. */
-void throw_constraint_violation(Thread *self, const Class *user, const Class *owner,
-                                const Symbol *member, const Symbol *type);
 
-/* Throws the LinkageError for a class that loader_record_class refused. */
+/* The LinkageErrors for a member whose descriptor has a type on which two loaders differ. */
+void throw_constrained_field(Thread *self, const Class *referrer, const Field *field,
+                             const Symbol *type);
+void throw_constrained_method(Thread *self, const Class *referrer, const Class *referenced,
+                              const Method *method, const Symbol *type);
+void throw_constrained_override(Thread *self, const Method *method, const Method *overridden,
+                                const Symbol *type);
+void throw_constrained_selection(Thread *self, const Class *class, const Method *resolved,
+                                 const Method *selected, const Symbol *type);
+/* For a class that loader_record_class refused. */
 void throw_constrained_load(Thread *self, const Loader *loader, const Class *class);
+void throw_duplicate_definition(Thread *self, const Loader *loader, const Class *class);
 
 static inline const Address *class_secondary_supers(const Class *class) {
     return address_to_pointer(class->secondary_supers);

@@ -64,11 +64,14 @@ static Class *load_from_boot_path(Thread *self, const Symbol *name) {
     return found.bytes.data == NULL ? NULL : define_class_once(self, &definition);
 }
 
+static bool has_security_manager(void) {
+    return known_classes[KNOWN_System] != NULL && KNOWN_GET(NULL, System_security) != NULL;
+}
+
 /* The package of lib/modules in which a built-in loader's loadClass would look, or NULL. Under a
  * security manager loadClass has checks to make. */
 static const Package *find_runtime_package(const Loader *loader, const Symbol *name) {
-    if (!loader_is_builtin(loader) || loader == loader_boot() ||
-        KNOWN_GET(NULL, System_security) != NULL) {
+    if (!loader_is_builtin(loader) || loader == loader_boot() || has_security_manager()) {
         return NULL;
     }
     const Loader *candidates[] = {loader_boot(), loader_platform(), loader};
@@ -96,7 +99,7 @@ static Class *load_beside_first_class(Thread *self, const Package *package, cons
         .name = name,
         .bytes = modules_file_find_class(module->name->text, name->text),
         .source = module->location->text,
-        .protection_domain = handle_new(self, KNOWN_GET(first->mirror, Class_vm_protection_domain)),
+        .protection_domain = handle_new(self, class_protection_domain(first)),
     };
     return definition.bytes.data == NULL ? NULL : define_class_once(self, &definition);
 }
@@ -215,6 +218,19 @@ Class *link_load_descriptor(Thread *self, Loader *loader, const char *descriptor
     return class;
 }
 
+bool link_check_package_access(Thread *self, const Loader *loader, const Class *class,
+                               const Object *protection_domain) {
+    class = class_element(class);
+    if (protection_domain == NULL || loader->resolver == loader_boot() || !has_security_manager() ||
+        class_has(class, CLASS_PRIMITIVE)) {
+        return true;
+    }
+    HANDLE_SCOPE(self);
+    known_call(self, KNOWN_ClassLoader_checkPackageAccess, loader->resolver->object,
+               handle_new(self, class->mirror), handle_new(self, protection_domain));
+    return !thread_has_exception(self);
+}
+
 bool link_class_is_at_hand(Class *referrer, uint16_t index) {
     const Symbol *name = referrer->file->constants[index].symbol;
     if (LOAD_ACQUIRE(&referrer->resolved[index]) != 0 || name == referrer->file->name) {
@@ -225,6 +241,9 @@ bool link_class_is_at_hand(Class *referrer, uint16_t index) {
         return type.primitive != NULL;
     }
     const Loader *loader = referrer->loader->resolver;
+    if (loader != loader_boot() && has_security_manager()) {
+        return false;
+    }
     if (loader_find_class(loader, type.element_name) != NULL) {
         return true;
     }

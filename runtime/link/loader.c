@@ -156,6 +156,12 @@ Class *loader_record_class(Loader *loader, Class *class) {
     return class;
 }
 
+Class *loader_constrained_class(const Loader *loader, const Symbol *name) {
+    WITH_LOCK(&loaders_lock);
+    const Constraint *root = find_root(&(Constraint){.name = name, .loader = loader});
+    return root == NULL ? NULL : root->class;
+}
+
 static bool constrain_name(const Loader *first, const Loader *second, const Symbol *name) {
     const Class *loaded = loader_find_class(first, name);
     if (loaded != NULL && loaded == loader_find_class(second, name)) {

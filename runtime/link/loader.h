@@ -48,6 +48,8 @@ Class *loader_find_class(const Loader *loader, const Symbol *name);
 /* Notes that the loader defined or initiated the class. Returns what it has by that name from now
  * on, or NULL where the class would violate a loader constraint. */
 Class *loader_record_class(Loader *loader, Class *class);
+/* The class that constraints bind the loader to for that name, or NULL. */
+Class *loader_constrained_class(const Loader *loader, const Symbol *name);
 /* Demands that two loaders agree on each class in a field or method descriptor (JVMS 5.3.4).
  * Returns a name on which they already differ, or NULL. */
 const Symbol *loader_constrain(Loader *first, Loader *second, const Symbol *descriptor);

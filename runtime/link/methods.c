@@ -87,7 +87,7 @@ static bool check_override(Thread *self, const Method *method, const Method *ove
     const Symbol *disputed =
         loader_constrain(method->owner->loader, overridden->owner->loader, method->descriptor);
     if (disputed != NULL) {
-        throw_constraint_violation(self, method->owner, overridden->owner, method->name, disputed);
+        throw_constrained_override(self, method, overridden, disputed);
     }
     return disputed == NULL;
 }

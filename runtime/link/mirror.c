@@ -85,3 +85,7 @@ void mirror_start(Class *object_array_class, Class *long_array_class) {
 Class *class_of_mirror(const Object *mirror) {
     return address_to_pointer(KNOWN_FIELD(Address, mirror, Class_vm_class));
 }
+
+Object *class_protection_domain(const Class *class) {
+    return KNOWN_GET(class->mirror, Class_vm_protection_domain);
+}

@@ -1,6 +1,5 @@
 /* Classes and methods as messages name them. */
 #include "base/text.h"
-#include "invoke/exception.h"
 #include "link/linker.h"
 
 const char *class_java_name(Arena *arena, const Class *class) {
@@ -72,23 +71,4 @@ const char *class_describe_origins(Arena *arena, const Class *first, const Class
     }
     return text_format(arena, "%s and %s are in %s", class_java_name(arena, first),
                        class_java_name(arena, second), describe_home(arena, first));
-}
-
-void throw_constraint_violation(Thread *self, const Class *user, const Class *owner,
-                                const Symbol *member, const Symbol *type) {
-    SCOPED_ARENA(arena);
-    throw_new(self, JAVA_LANG "LinkageError",
-              "loader constraint violation: the class loaders of %s and %s have different Class "
-              "objects for the type %s used in the signature of %s (%s)",
-              class_java_name(&arena, user), class_java_name(&arena, owner), type->text,
-              member->text, class_describe_origins(&arena, user, owner));
-}
-
-void throw_constrained_load(Thread *self, const Loader *loader, const Class *class) {
-    SCOPED_ARENA(arena);
-    throw_new(self, JAVA_LANG "LinkageError",
-              "loader constraint violation: loader %s wants to load %s %s. A different class with "
-              "the same name was previously loaded by a loader that it must agree with.",
-              loader_display_name(&arena, loader), class_kind(class),
-              class_java_name(&arena, class));
 }

@@ -85,7 +85,10 @@ Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index) {
         return NULL;
     }
     class = link_load_class(self, referrer->loader, name);
-    if (class != NULL && link_check_class_access(self, referrer, class)) {
+    if (class != NULL &&
+        link_check_package_access(self, referrer->loader, class,
+                                  class_protection_domain(referrer)) &&
+        link_check_class_access(self, referrer, class)) {
         return remember(referrer, index, class);
     }
     link_remember_failure(self, referrer, index);
@@ -96,12 +99,21 @@ static Class *resolve_holder(Thread *self, Class *referrer, uint16_t index) {
     return link_resolve_class(self, referrer, referrer->file->constants[index].first);
 }
 
-static bool check_constraints(Thread *self, const Class *referrer, const Class *owner,
-                              MemberReference reference) {
+static bool constrain_field(Thread *self, const Class *referrer, const Field *field) {
     const Symbol *disputed =
-        loader_constrain(referrer->loader, owner->loader, reference.descriptor);
+        loader_constrain(referrer->loader, field->owner->loader, field->descriptor);
     if (disputed != NULL) {
-        throw_constraint_violation(self, referrer, owner, reference.name, disputed);
+        throw_constrained_field(self, referrer, field, disputed);
+    }
+    return disputed == NULL;
+}
+
+static bool constrain_method(Thread *self, const Class *referrer, const Class *referenced,
+                             const Method *method) {
+    const Symbol *disputed =
+        loader_constrain(referrer->loader, method->owner->loader, method->descriptor);
+    if (disputed != NULL) {
+        throw_constrained_method(self, referrer, referenced, method, disputed);
     }
     return disputed == NULL;
 }
@@ -123,7 +135,7 @@ Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index) {
     }
     bool is_usable = link_check_member_access(self, referrer, class, field->owner, field->name,
                                               field->descriptor, field->access) &&
-                     check_constraints(self, referrer, field->owner, reference);
+                     constrain_field(self, referrer, field);
     return is_usable ? remember(referrer, index, field) : NULL;
 }
 
@@ -163,7 +175,7 @@ Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index) {
                      link_check_member_access(self, referrer, class, method->owner, method->name,
                                               method->descriptor, method->access) &&
                      ((method->flags & METHOD_POLYMORPHIC) != 0 ||
-                      check_constraints(self, referrer, method->owner, reference));
+                      constrain_method(self, referrer, class, method));
     return is_usable ? remember(referrer, index, method) : NULL;
 }
 

@@ -130,8 +130,8 @@ static void throw_selection_error(Thread *self, Class *class, const Method *reso
     } else if (!is_callable(selection)) {
         throw_unimplemented(self, class, resolved);
     } else {
-        throw_constraint_violation(self, selection.method->owner, resolved->owner, resolved->name,
-                                   find_disputed_name(resolved, selection.method));
+        throw_constrained_selection(self, class, resolved, selection.method,
+                                    find_disputed_name(resolved, selection.method));
     }
 }
 

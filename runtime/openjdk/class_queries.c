@@ -55,7 +55,7 @@ JNIEXPORT void JVM_SetClassSigners(JNIEnv *env, jclass mirror, jobjectArray sign
 JNIEXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror) {
     ENTER_VM(env);
     const Class *class = class_element(jni_class(mirror));
-    return jni_local(self, KNOWN_GET(class->mirror, Class_vm_protection_domain));
+    return jni_local(self, class_protection_domain(class));
 }
 
 /* Queries that are hot, and that libjava imports too. */

@@ -77,9 +77,15 @@ JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
 }
 
 JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize,
-                                         jobject loader, UNUSED jclass caller) {
+                                         jobject loader, jclass caller) {
     ENTER_VM(env);
-    Class *class = link_class_for_name(self, loader_of(jni_object(loader)), symbol_of(name));
+    Loader *record = loader_of(jni_object(loader));
+    Class *class = link_class_for_name(self, record, symbol_of(name));
+    if (class != NULL && caller != NULL &&
+        !link_check_package_access(self, record, class,
+                                   class_protection_domain(jni_class(caller)))) {
+        return NULL;
+    }
     return local_class(self, initialize_if(self, class, initialize));
 }
 

@@ -254,6 +254,7 @@
     X(AbstractStackWalker, doStackWalk, "doStackWalk", NULL) \
     X(BootstrapMethodError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(ClassLoader, addClass, "addClass", NULL) \
+    X(ClassLoader, checkPackageAccess, "checkPackageAccess", NULL) \
     X(ClassLoader, findNative, "findNative", NULL) \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;") \
     X(ConcurrentHashMap, clear, "clear", NULL) \

@@ -1,5 +1,6 @@
 /* runtime/openjdk/null_pointer_message.c: what failed on null, and which expression gave it, in
  * the words of JEP 358. */
+#include "base/options.h"
 #include "base/reader.h"
 #include "base/text.h"
 #include "bytecode/value_origins.h"
@@ -102,7 +103,7 @@ static const char *describe_value(const Describer *describer, uint32_t pc, uint3
 static const char *describe_element(const Describer *describer, uint32_t pc, int detail) {
     const char *array = describe_value(describer, pc, 1, detail - 1);
     const char *index = describe_value(describer, pc, 0, detail);
-    return text_format(describer->arena, "%s[%s]", array == NULL ? "..." : array,
+    return text_format(describer->arena, "%s[%s]", array == NULL ? "<array>" : array,
                        index == NULL ? "..." : index);
 }
 
@@ -200,7 +201,8 @@ static const char *describe_failure(Arena *arena, const Method *method, uint32_t
 JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable throwable) {
     ENTER_VM(env);
     const Object *exception = jni_object(throwable);
-    if (backtrace_depth(exception) == 0 || backtrace_hides_top(exception)) {
+    if (!options.explain_null_pointers || backtrace_depth(exception) == 0 ||
+        backtrace_hides_top(exception)) {
         return NULL;
     }
     JavaFrame frame = backtrace_frame(exception, 0);

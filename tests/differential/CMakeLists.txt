@@ -11,14 +11,17 @@ add_custom_command(OUTPUT ${generated_sources}
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.java programs/*.java launcher/*.java)
 file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS launcher/greeter/*.java)
+set(patch ${CMAKE_CURRENT_SOURCE_DIR}/launcher/patch)
 add_custom_command(OUTPUT classes.stamp
-    COMMAND ${CMAKE_COMMAND} -E rm -rf classes modules
+    COMMAND ${CMAKE_COMMAND} -E rm -rf classes modules patch
     COMMAND ${ZVM_JDK}/bin/javac -d classes -XDignore.symbol.file
         --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
         ${sources} ${generated_sources}
     COMMAND ${ZVM_JDK}/bin/javac -d modules/greeter ${module_sources}
+    COMMAND ${ZVM_JDK}/bin/javac -d patch --patch-module java.base=${patch}
+        ${patch}/java/util/Added.java
     COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
-    DEPENDS ${sources} ${generated_sources} ${module_sources}
+    DEPENDS ${sources} ${generated_sources} ${module_sources} ${patch}/java/util/Added.java
     COMMENT "Compiling the differential programs")
 add_custom_target(differential_programs ALL DEPENDS classes.stamp)
 

@@ -55,13 +55,26 @@ def write_jar(path: Path, manifest: str, members: list[Path]) -> None:
 def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
     for name in ("lib", "cut", "sources"):
         (directory / name).mkdir(parents=True)
-    for source in [classes / "Echo.class", *classes.glob("Exit*"), *classes.glob("Unfit*")]:
+    for source in [classes / "Echo.class", classes / "Origins.class", *classes.glob("Exit*")]:
+        shutil.copy(source, directory)
+    for source in classes.glob("Unfit*"):
         shutil.copy(source, directory)
     shutil.copytree(modules, directory / "modules")
     echo = directory / "Echo.class"
     write_jar(directory / "app.jar", "Main-Class: Echo", [echo])
     write_jar(directory / "lib/echo.jar", "", [echo])
     write_jar(directory / "thin.jar", "Main-Class: Echo\nClass-Path: lib/echo.jar", [])
+    shutil.copytree(classes.with_name("patch"), directory / "patch")
+    shutil.make_archive(str(directory / "patch"), "zip", directory / "patch")
+    shutil.make_archive(str(directory / "greeter"), "zip", modules / "greeter")
+    with zipfile.ZipFile(directory / "late.jar", "w") as jar:
+        jar.comment = b"The manifest comes last."
+        for number in range(100):
+            jar.writestr(f"resource{number}", "")
+        jar.write(echo, echo.name)
+        jar.writestr("META-INF/MANIFEST.MF", "Main-Class: Echo\n")
+    (directory / "flags").write_text("# A comment\n+UseSerialGC # Another\nMaxHeapSize=64m\n")
+    (directory / "vm_options").write_text("-Xmx96m\n'-Dgiven=a b'\n")
     (directory / "cut/Echo.class").write_bytes(echo.read_bytes()[:200])
     (directory / "cut/app.jar").write_bytes((directory / "app.jar").read_bytes()[:300])
     shutil.copy(echo, directory / "cut/Renamed.class")
@@ -98,6 +111,17 @@ def launcher_cases(classes: Path, modules: Path, directory: Path) -> list[Case]:
             JDK_JAVA_OPTIONS="-Dgiven=launcher -cp app.jar",
         ),
         case("last_option_variable", "-Dgiven=line Echo", _JAVA_OPTIONS="-Dgiven=last"),
+        case("flags_file", "-Dgiven=line -XX:Flags=flags Origins"),
+        case("options_file", "-Xmx64m -XX:VMOptionsFile=vm_options -Dgiven=line Origins"),
+        case("missing_flags_file", "-XX:Flags=absent Echo", 1),
+        case("missing_options_file", "-XX:VMOptionsFile=absent Echo", 1),
+        case("memory_share", "-XX:MaxRAM=1g -XX:MaxRAMPercentage=25 Origins"),
+        case("boot_directory", "-Xbootclasspath/a:absent:modules/greeter Origins greeter.Main"),
+        case("boot_jar", "-Xbootclasspath/a:cut/app.jar:app.jar:greeter.zip Origins greeter.Main"),
+        case("patch_directory", "--patch-module java.base=patch Origins java.util.Added"),
+        case("patch_jar", "--patch-module java.base=absent:patch.zip Origins java.util.Added"),
+        case("late_manifest", "-jar late.jar"),
+        case("no_manifest", "-jar patch.zip", 1),
         case("version", "-version", lines=2),
         case("version_to_stdout", "--version", lines=2),
         case("full_version", "-fullversion"),

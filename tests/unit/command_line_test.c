@@ -18,8 +18,9 @@
 #define STANDARD "-Dsun.java.launcher=SUN_STANDARD"
 #define SOURCE_COMMAND "-Dsun.java.command=jdk.compiler/com.sun.tools.javac.launcher.Main"
 
-/* An archive without entries: nothing but the end record. */
-static const char empty_zip[22] = "PK\5\6";
+/* All that the launcher looks at: a directory of 20 bytes, and the end record that says so. */
+#define SMALL_JAR "META-INF/MANIFEST.MFPK\5\6\0\0\0\0\1\0\1\0\24"
+static const char small_jar[42] = SMALL_JAR;
 static char directory[] = "/tmp/command_line_test.XXXXXX";
 static CommandLine command;
 
@@ -92,7 +93,7 @@ static void a_wildcard_stands_for_the_jars_of_its_directory(UNUSED void **state)
 }
 
 static void a_jar_becomes_the_class_path(UNUSED void **state) {
-    write_bytes("app.jar", empty_zip, sizeof empty_zip);
+    write_bytes("app.jar", small_jar, sizeof small_jar);
     parse(ARGUMENTS("-jar", "-ea", "app.jar", "x"));
     assert_int_equal(command.mode, LAUNCH_MODE_JAR);
     assert_list(&command.vm_options,
@@ -100,8 +101,8 @@ static void a_jar_becomes_the_class_path(UNUSED void **state) {
 }
 
 static void a_jar_may_end_in_a_comment(UNUSED void **state) {
-    char commented[sizeof empty_zip + 100] = "PK\5\6";
-    commented[20] = 100;
+    char commented[sizeof small_jar + 100] = SMALL_JAR;
+    commented[sizeof small_jar - 2] = 100;
     write_bytes("commented.jar", commented, sizeof commented);
     parse(ARGUMENTS("-jar", "commented.jar"));
     assert_string_equal(command.app, "commented.jar");
@@ -109,7 +110,7 @@ static void a_jar_may_end_in_a_comment(UNUSED void **state) {
 
 static void a_missing_or_truncated_jar_is_refused(UNUSED void **state) {
     assert_refused(NULL, ARGUMENTS("-jar", "no.jar"), "Error: Unable to access jarfile no.jar");
-    write_bytes("cut.jar", empty_zip, sizeof empty_zip - 1);
+    write_bytes("cut.jar", small_jar, sizeof small_jar - 1);
     assert_refused(NULL, ARGUMENTS("-jar", "cut.jar"), "Error: Invalid or corrupt jarfile cut.jar");
     assert_refused(NULL, ARGUMENTS("-jar", "."), "Error: Invalid or corrupt jarfile .");
 }

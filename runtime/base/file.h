@@ -1,0 +1,9 @@
+/* runtime/base/file.h: reading a whole file, which may be a pipe. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum { FILE_READ, FILE_NOT_OPENED, FILE_NOT_READ } FileResult;
+
+/* A zero byte follows the contents. A failure leaves them absent, and errno set. */
+FileResult file_read(Arena *arena, const char *path, Bytes *contents);

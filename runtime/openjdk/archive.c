@@ -1,0 +1,67 @@
+#include "openjdk/archive.h"
+
+#include "base/lock.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <string.h>
+
+#define LIBZIP_PATH ZVM_JDK "/lib/libzip.so"
+
+typedef struct {
+    const char *path;
+    void *zip; /* NULL if it could not be opened. */
+} Archive;
+
+static struct {
+    void *(*open)(const char *path, char **message);
+    void *(*find_entry)(void *zip, const char *name, jint *size, jint *name_length);
+    /* Copies the entry's name as well, and frees the entry. */
+    jboolean (*read_entry)(void *zip, void *entry, uint8_t *contents, char *name);
+} libzip;
+
+static Lock lock = LOCK_INITIALIZER;
+static Arena archive_arena;
+static LIST(Archive) archives;
+
+static void *find_function(const char *name) {
+    void *library = dlopen(LIBZIP_PATH, RTLD_LAZY);
+    void *function = library == NULL ? NULL : dlsym(library, name);
+    if (function == NULL) {
+        fatal("cannot read jars: %s", dlerror());
+    }
+    return function;
+}
+
+static void *open_archive(const char *path) {
+    WITH_LOCK(&lock);
+    for (uint32_t i = 0; i < archives.count; i++) {
+        if (strcmp(archives.items[i].path, path) == 0) {
+            return archives.items[i].zip;
+        }
+    }
+    if (libzip.open == NULL) {
+        libzip.open = find_function("ZIP_Open");
+        libzip.find_entry = find_function("ZIP_FindEntry");
+        libzip.read_entry = find_function("ZIP_ReadEntry");
+    }
+    char *message = NULL;
+    Archive archive = {text_format(&archive_arena, "%s", path), libzip.open(path, &message)};
+    LIST_APPEND(&archive_arena, archives, archive);
+    return archive.zip;
+}
+
+Bytes archive_read(Arena *arena, const char *path, const char *entry_name) {
+    void *zip = open_archive(path);
+    jint size = 0;
+    jint name_length = 0;
+    void *entry = zip == NULL ? NULL : libzip.find_entry(zip, entry_name, &size, &name_length);
+    if (entry == NULL || size <= 0) {
+        return (Bytes){0};
+    }
+    uint8_t *contents = arena_allocate(arena, (size_t)size);
+    char *name = arena_allocate(arena, (size_t)name_length + 1);
+    return libzip.read_entry(zip, entry, contents, name) ? (Bytes){contents, (uint32_t)size}
+                                                         : (Bytes){0};
+}

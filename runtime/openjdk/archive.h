@@ -1,0 +1,7 @@
+/* runtime/openjdk/archive.h: reading jars before any Java code runs, through the JDK's libzip. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Absent if the file is no archive or lacks the entry. An archive stays open once it is read. */
+Bytes archive_read(Arena *arena, const char *path, const char *entry_name);
