@@ -11,10 +11,21 @@ typedef struct {
     char message[512];
 } ZvmError;
 
-/* Whether the image is whole and was built by this libjvm.so from the JDK as it is now. */
-ZVM_API bool zvm_check_image(const char *path, ZvmError *error);
+typedef enum { ZVM_IMAGE_NONE, ZVM_IMAGE_BOOT, ZVM_IMAGE_APP } ZvmImageKind;
 
-/* Checks and maps an image, and loads the JDK's native libraries. It starts no thread, keeps no
+typedef struct {
+    char text[24];
+} ZvmImageName;
+
+/* Whether the boot image is whole and was built by this libjvm.so from the JDK as it is now. */
+ZVM_API bool zvm_check_image(const char *path, ZvmError *error);
+/* The same for an app's image, over the boot image that is mapped. A recipe is the text that
+ * identifies an app: its class path and modules, and nothing else of its command line. */
+ZVM_API bool zvm_check_app_image(const char *path, const char *recipe, ZvmError *error);
+/* The name of the file in which a launch looks for that app's image. */
+ZVM_API ZvmImageName zvm_app_image_name(const char *recipe);
+
+/* Checks and maps a boot image, and loads the JDK's native libraries. It starts no thread, keeps no
  * descriptor and reads no environment, so the caller may fork. A failure leaves nothing behind. */
 ZVM_API bool zvm_map_image(const char *path, ZvmError *error);
 
@@ -23,7 +34,8 @@ ZVM_API void zvm_warm_pages(void);
 
 typedef struct {
     int argument_count;
-    char **arguments; /* What follows `java` on a command line. */
+    char **arguments;       /* What follows `java` on a command line. */
+    const char *app_images; /* The directory that has them, or NULL. */
     /* Called once, on any thread, after the shutdown hooks or a failure to start. Other threads
      * may be running. When it returns, the process exits with `status`. */
     void (*on_exit)(int status, void *context);
@@ -43,8 +55,9 @@ typedef struct {
 
 typedef struct {
     const char *app; /* The main class, jar, module/class or source file; "" if none. */
-    bool used_image;
-    const char *image_refusal; /* Why a mapped image was not used, or NULL. */
+    ZvmImageKind image;
+    const char *image_refusal; /* Why an image that there is was not used, or NULL. */
+    const char *recipe;        /* NULL if the launch could not use an app image. */
 } ZvmReport;
 
 /* These two serve `on_exit`. The strings of a class load last only for the call. */
@@ -54,11 +67,14 @@ ZVM_API void zvm_visit_class_loads(void (*visit)(const ZvmClassLoad *load, void 
 
 typedef struct {
     const char *path; /* Written beside, synced, then renamed. */
-    /* JDK classes to preload beyond the built-in choice, with dots or slashes. Names that the JDK
-     * does not have are passed over. */
+    /* NULL for a boot image. An app's image is built over the boot image, which must be mapped. */
+    const char *recipe;
+    /* Classes of the JDK or of the app's class path to preload, with dots or slashes, best in the
+     * order of their use. Names that cannot be loaded are passed over. */
     const char *const *class_names;
     size_t class_count;
 } ZvmImageSpec;
 
-/* Boots the JDK and writes it out as an image. The process can only exit afterwards. */
+/* Writes an image, and runs none of the app's code to do so. The process can only exit afterwards.
+ */
 ZVM_API bool zvm_build_image(const ZvmImageSpec *spec, ZvmError *error);

@@ -70,7 +70,7 @@ void report_send(int connection, const ReportSubject *subject, int exit_status) 
     Wire__Record record = WIRE__RECORD__INIT;
     record.app = (char *)report.app;
     record.forked = subject->forked;
-    record.used_image = report.used_image;
+    record.used_image = report.image != ZVM_IMAGE_NONE;
     record.started_us = subject->started_us;
     record.duration_us = clock_epoch_us() - subject->started_us;
     record.wait_status = W_EXITCODE(exit_status & 0xff, 0);

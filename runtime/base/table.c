@@ -75,6 +75,7 @@ void table_visit(const Table *table, void (*visit)(void *item, void *context), v
 }
 
 void table_seal(Table *table) {
-    ASSERT(table->sealed == NULL);
-    *table = (Table){.sealed = table->open};
+    if (table->sealed == NULL) {
+        *table = (Table){.sealed = table->open};
+    }
 }

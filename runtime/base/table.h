@@ -19,7 +19,7 @@ typedef bool TableMatch(const void *item, const void *key);
 void *table_find(const Table *table, uint32_t hash, TableMatch *matches, const void *key);
 void table_add(Table *table, uint32_t hash, const void *item);
 void table_visit(const Table *table, void (*visit)(void *item, void *context), void *context);
-/* For the image builder, at most once a table: later additions go to new slots. */
+/* For the image builder: later additions go to new slots. It does so once, in the boot image. */
 void table_seal(Table *table);
 
 static inline uint32_t table_hash_address(const void *pointer) {

@@ -1,65 +1,78 @@
-/* Builds the boot image: boots the JDK in the interpreter, preloads classes, clears what belongs to
- * this process, freezes the heap, compiles, and writes the file. */
+/* Builds an image: starts the JDK in the interpreter, preloads classes, clears what belongs to this
+ * process, freezes the heap, compiles, and writes the file. */
 #include "zvm.h"
 
 #include "base/options.h"
 #include "base/text.h"
-#include "compiler/compiler.h"
 #include "heap/heap.h"
 #include "image/contents.h"
 #include "image/image_file.h"
+#include "image/recipe.h"
+#include "image/stamp.h"
 #include "invoke/invoke.h"
 #include "link/link.h"
 #include "openjdk/boot.h"
+#include "openjdk/image_inputs.h"
 #include "openjdk/launch_state.h"
 #include "thread/java_thread.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
-    const ZvmImageSpec *spec;
+    Arena arena;
+    ZvmImageSpec spec;
     ZvmError *error;
     bool succeeded;
 } Build;
 
 static void observe_call(Thread *self, Method *method, const Value *arguments) {
     contents_note_use(method);
+    image_inputs_watch_call(method, arguments);
     launch_state_watch_call(self, method, arguments);
 }
 
-static bool prepare_state(Thread *self, const Build *build) {
-    if (!contents_preload(self, build->spec->class_names, build->spec->class_count)) {
+static bool prepare_state(Thread *self, const ZvmImageSpec *spec) {
+    if (spec->recipe == NULL && !contents_choose_for_boot(self)) {
         return false;
     }
+    contents_preload(self, spec->class_names, spec->class_count);
     invoke_observer = NULL;
     return launch_state_clear(self);
 }
 
-static bool build_image(const Build *build) {
+static bool check_state(const Build *build) {
+    const char *violations = launch_state_violations();
+    if (violations != NULL) {
+        fprintf(stderr, "Unlisted reads of launch state:%s\n", violations);
+        return image_fail(build->error, "it would keep launch state that this VM cannot restore");
+    }
+    Reader inputs = reader_of(stamp_inputs());
+    const char *changed = stamp_find_change(&inputs);
+    return changed == NULL || image_fail(build->error, "%s changed meanwhile", changed);
+}
+
+static bool build_image(Build *build) {
+    contents_begin();
     invoke_observer = observe_call;
     Thread *self = boot_start_vm();
     if (self == NULL) {
         return image_fail(build->error, "the JDK did not boot");
     }
     java_thread_defer_starts(true);
-    if (!prepare_state(self, build)) {
-        SCOPED_ARENA(arena);
-        return image_fail(build->error, "%s", boot_describe_exception(self, &arena));
+    if (!prepare_state(self, &build->spec)) {
+        return image_fail(build->error, "%s", boot_describe_exception(self, &build->arena));
     }
-    const char *violations = launch_state_violations();
-    if (violations != NULL) {
-        fprintf(stderr, "Unlisted reads of launch state:%s\n", violations);
-        return image_fail(build->error, "the JDK keeps launch state that this VM cannot restore");
+    if (!check_state(build)) {
+        return false;
     }
     heap_freeze(self);
     link_prepare_image(self);
     contents_compile(self);
     symbol_seal_table();
     java_thread_leave_image(self);
-    return image_write(build->spec->path, build->error);
+    return image_write(build->spec.path, build->spec.recipe, build->error);
 }
 
 static void run_build(void *argument) {
@@ -67,22 +80,32 @@ static void run_build(void *argument) {
     build->succeeded = build_image(build);
 }
 
-bool zvm_build_image(const ZvmImageSpec *spec, ZvmError *error) {
-    /* Nothing of the caller's environment or directory may find its way into the image. */
-    SCOPED_ARENA(arena);
-    ZvmImageSpec absolute = *spec;
-    char directory[PATH_MAX];
-    if (spec->path[0] != '/' && getcwd(directory, sizeof directory) != NULL) {
-        absolute.path = text_format(&arena, "%s/%s", directory, spec->path);
-    }
+/* Nothing of the caller's environment or directory may find its way into the image. */
+static bool isolate_process(Build *build) {
     static char *no_variables[] = {NULL};
+    char directory[PATH_MAX];
+    if (build->spec.path[0] != '/' && getcwd(directory, sizeof directory) != NULL) {
+        build->spec.path = text_format(&build->arena, "%s/%s", directory, build->spec.path);
+    }
     environ = no_variables;
-    if (chdir("/") != 0 || options_parse(&(JavaVMInitArgs){.version = JNI_VERSION_1_2}) != JNI_OK) {
+    return chdir("/") == 0;
+}
+
+bool zvm_build_image(const ZvmImageSpec *spec, ZvmError *error) {
+    if (image_mapped_kind() != (spec->recipe == NULL ? ZVM_IMAGE_NONE : ZVM_IMAGE_BOOT)) {
+        return image_fail(error, "an app image needs a mapped boot image, and a boot image none");
+    }
+    static Build build;
+    build = (Build){.spec = *spec, .error = error};
+    JavaVMInitArgs arguments = recipe_to_arguments(&build.arena, spec->recipe ?: "");
+    if (!isolate_process(&build) || options_parse(&arguments) != JNI_OK) {
         return image_fail(error, "cannot set up the process that builds the image");
     }
     options.building_image = true;
     options.mode = MODE_INTERPRET;
-    Build build = {&absolute, error, false};
+    if (spec->recipe == NULL) {
+        image_inputs_add_jdk();
+    }
     thread_run_on_main_stack(0, run_build, &build);
     return build.succeeded;
 }

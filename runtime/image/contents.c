@@ -5,12 +5,14 @@
 #include "compiler/compiler.h"
 #include "jni/native.h"
 #include "link/link.h"
+#include "openjdk/launch_state.h"
 #include "openjdk/preload_choice.h"
 #include "thread/thread.h"
 
 static Arena arena;
 static LIST(Class *) chosen_classes;
 static LIST(Method *) chosen_methods;
+static uint32_t linked_methods; /* How many of those have had their sites linked. */
 /* A bit for each place in the mutable space where a Class or Method may start. */
 static uint8_t *chosen_bits;
 
@@ -51,16 +53,27 @@ static void choose_class_in_use(Class *class, UNUSED void *context) {
     }
 }
 
-static Class *preload_class(Thread *self, const char *name) {
-    Class *class = preload_choice_load(self, symbol_of(text_replace(&arena, name, '.', '/')));
-    if (class != NULL) {
-        choose_class(class);
+/* An app's classes may break what the boot image's code assumed, which is then compiled again. */
+static void choose_compiled_methods(Class *class, UNUSED void *context) {
+    for (uint16_t i = 0; i < class->method_count; i++) {
+        if (class->methods[i].compiled != NULL) {
+            contents_note_use(&class->methods[i]);
+            choose(class);
+        }
     }
-    return class;
 }
 
-static void preload_named_class(const char *name, void *self) {
-    preload_class(self, name);
+void contents_begin(void) {
+    link_visit_classes(choose_compiled_methods, NULL);
+    linked_methods = chosen_methods.count;
+}
+
+static void preload_class(const char *name, void *self) {
+    Class *class = preload_choice_load(self, symbol_of(text_replace(&arena, name, '.', '/')));
+    if (class != NULL && link_verify(self, class)) {
+        choose_class(class);
+    }
+    thread_take_exception(self);
 }
 
 typedef void SiteVisitor(Thread *self, Method *method, const Instruction *instruction);
@@ -74,18 +87,24 @@ static void visit_sites(Thread *self, Method *method, const Code *code, SiteVisi
     }
 }
 
-/* A site that fails here fails again, and in its own time, if a launch gets to it. */
+/* A site that fails here fails again, and in its own time, if a launch gets to it. An app's class
+ * that no launch has loaded stays out, since the app may yet define its own by that name. */
 static void link_site(Thread *self, Method *method, const Instruction *instruction) {
-    if (preload_choice_may_link(method->owner, site_of(instruction)->constant)) {
-        site_link(self, method, instruction);
+    Site *site = site_of(instruction);
+    if (site->target != 0 || !preload_choice_may_link(self, method->owner, site->constant)) {
+        return;
+    }
+    if (instruction->opcode != OP_INVOKE_ADAPTER && !preload_choice_is_library(method->owner)) {
+        site_link_if_at_hand(self, method, instruction);
+    } else if (!site_link(self, method, instruction)) {
         thread_take_exception(self);
+        site->extra = 0;
     }
 }
 
 /* Linking makes more classes to link, for lambdas and handles, until there are no more. */
 static void link_chosen(Thread *self) {
     uint32_t linked_classes = 0;
-    uint32_t linked_methods = 0;
     while (linked_classes < chosen_classes.count) {
         for (; linked_classes < chosen_classes.count; linked_classes++) {
             Class *class = chosen_classes.items[linked_classes];
@@ -101,23 +120,27 @@ static void link_chosen(Thread *self) {
     }
 }
 
-bool contents_preload(Thread *self, const char *const *class_names, size_t class_count) {
+bool contents_choose_for_boot(Thread *self) {
     link_visit_classes(choose_any_class, NULL);
     if (!preload_choice_warm_up(self)) {
         return false;
     }
-    preload_choice_visit(preload_named_class, self);
+    preload_choice_visit(preload_class, self);
+    return true;
+}
+
+void contents_preload(Thread *self, const char *const *class_names, size_t class_count) {
     for (size_t i = 0; i < class_count; i++) {
-        preload_class(self, class_names[i]);
+        preload_class(class_names[i], self);
     }
     for (uint32_t i = 0; i < chosen_classes.count; i++) {
         Class *class = chosen_classes.items[i];
         if (preload_choice_may_initialize(class) && !link_initialize(self, class)) {
-            return false;
+            thread_take_exception(self);
+            launch_state_reject(class->name->text, "failed to initialize");
         }
     }
     link_chosen(self);
-    return true;
 }
 
 /* Some classes were initialized during the build and are not in the image. */
@@ -141,15 +164,16 @@ static void settle_class(Class *class, void *self) {
     }
 }
 
-static bool has_already_run(const Method *method) {
-    return symbol_is(method->name, "<clinit>") && class_is_initialized(method->owner);
+static bool needs_code(const Method *method) {
+    bool has_run = method == method->owner->initializer && class_is_initialized(method->owner);
+    return method->compiled == NULL && !has_run;
 }
 
 void contents_compile(Thread *self) {
     link_visit_classes(settle_class, self);
     uint32_t count = 0;
     for (uint32_t i = 0; i < chosen_methods.count; i++) {
-        if (!has_already_run(chosen_methods.items[i])) {
+        if (needs_code(chosen_methods.items[i])) {
             chosen_methods.items[count++] = chosen_methods.items[i];
         }
     }

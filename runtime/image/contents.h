@@ -3,9 +3,12 @@
 
 #include "link/class.h"
 
+/* Before the VM starts. Notes what the boot image has compiled, if one is mapped. */
+void contents_begin(void);
 /* The builder reports each call, so that code can be laid out in the order of first use. */
 void contents_note_use(Method *method);
-/* Loads and links the built-in choice of classes and these further ones, and initializes those that
- * are known to be free of launch state. False means an exception is pending. */
-bool contents_preload(Thread *self, const char *const *class_names, size_t class_count);
+/* Loads the built-in choice of classes. False means an exception is pending. */
+bool contents_choose_for_boot(Thread *self);
+/* Loads these classes too, links all, and initializes those known to be free of launch state. */
+void contents_preload(Thread *self, const char *const *class_names, size_t class_count);
 void contents_compile(Thread *self); /* After heap_freeze. */

@@ -3,17 +3,21 @@
 
 #include "heap/heap.h"
 #include "image/image_file.h"
+#include "image/selection.h"
 #include "jni/native.h"
 #include "launch/launch.h"
 #include "link/loader.h"
-#include "openjdk/boot.h"
 
 bool zvm_check_image(const char *path, ZvmError *error) {
-    return image_check(path, error);
+    return image_check(path, NULL, error);
+}
+
+bool zvm_check_app_image(const char *path, const char *recipe, ZvmError *error) {
+    return image_check(path, recipe, error);
 }
 
 bool zvm_map_image(const char *path, ZvmError *error) {
-    if (!image_map(path, error)) {
+    if (!image_map_boot(path, error)) {
         return false;
     }
     if (!link_open_modules_file() || !native_open_image_libraries()) {
@@ -31,7 +35,9 @@ void zvm_warm_pages(void) {
 }
 
 ZvmReport zvm_report(void) {
-    return (ZvmReport){launch_app_name(), image_is_mapped(), boot_image_refusal()};
+    ZvmReport report = selection_report();
+    report.app = launch_app_name();
+    return report;
 }
 
 typedef struct {

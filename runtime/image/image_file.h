@@ -1,19 +1,29 @@
 /* runtime/image/image_file.h: saving the spaces and the persistent globals, and mapping them back.
+ * A boot image has the spaces whole. An app image has the pages that differ from its boot image.
  * Invariants:
- *  - An image is used only by the libjvm.so that wrote it, with the same files of the JDK.
+ *  - An image is used only by the libjvm.so that wrote it, and only while its inputs are the same.
  *  - It is mapped privately at the address where it was built; nothing is relocated. */
 #pragma once
 
 #include "base/common.h"
 #include "zvm.h"
 
-bool image_write(const char *path, ZvmError *error);
-bool image_check(const char *path, ZvmError *error);
+/* Writes an app image if a boot image is mapped. The recipe is then that of image/recipe.h. */
+bool image_write(const char *path, const char *recipe, ZvmError *error);
+/* With a recipe, checks an app image against the mapped boot image. */
+bool image_check(const char *path, const char *recipe, ZvmError *error);
 /* Before anything else has touched the spaces or a persistent global. */
-bool image_map(const char *path, ZvmError *error);
-/* Undoes image_map, provided that no thread has been attached since. */
+bool image_map_boot(const char *path, ZvmError *error);
+/* Over the boot image, before anything has written to that. A failure leaves that as it was or,
+ * if the system runs out of mappings, no image at all. */
+bool image_map_app(const char *path, const char *recipe, ZvmError *error);
+/* Undoes both, provided that no thread has been attached since. */
 void image_unmap(void);
-bool image_is_mapped(void);
+ZvmImageKind image_mapped_kind(void);
+
+static inline bool image_is_mapped(void) {
+    return image_mapped_kind() != ZVM_IMAGE_NONE;
+}
 
 /* Always false. */
 bool image_fail(ZvmError *error, const char *format, ...) PRINTF_LIKE(2);

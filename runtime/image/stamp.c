@@ -1,14 +1,33 @@
 #include "image/stamp.h"
 
+#include "base/text.h"
+
 #include <elf.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
-/* The classes, and each library whose function offsets an image may hold. */
-static const char *const stamped_files[STAMPED_FILE_COUNT] = {
-    ZVM_JDK "/lib/modules",   ZVM_JDK "/lib/libjava.so", ZVM_JDK "/lib/libjimage.so",
-    ZVM_JDK "/lib/libnet.so", ZVM_JDK "/lib/libnio.so",  ZVM_JDK "/lib/libzip.so",
-};
+#define SECOND INT64_C(1000000000)
+/* How coarse a file system's clock may be: if it keeps fractions of seconds, and if not. */
+#define FINE_TICK (SECOND / 50)
+#define COARSE_TICK (2 * SECOND)
+
+enum { SIZE_OF_ABSENT = -1, SIZE_OF_DIRECTORY = -2 };
+
+/* In the list of inputs, a path with its zero byte follows each. */
+typedef struct {
+    uint64_t device;
+    uint64_t inode;
+    int64_t size;
+    int64_t modified; /* Nanoseconds. */
+    int64_t changed;
+} FileStamp;
+
+static Arena arena;
+static LIST(const char *) paths;
+static LIST(uint8_t) inputs;
 
 /* The linker defines this at the start of the file that holds this code. */
 extern const uint8_t own_file[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -27,7 +46,7 @@ static const uint8_t *find_build_id(const Elf64_Phdr *segment) {
     return NULL;
 }
 
-static const uint8_t *own_build_id(void) {
+const uint8_t *stamp_build_id(void) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)own_file;
     const Elf64_Phdr *segments = (const Elf64_Phdr *)(own_file + header->e_phoff);
     for (int i = 0; i < header->e_phnum; i++) {
@@ -40,35 +59,83 @@ static const uint8_t *own_build_id(void) {
 }
 
 static int64_t nanoseconds(struct timespec time) {
-    return time.tv_sec * 1000000000 + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
-static FileStamp stamp_file(const char *path) {
+static FileStamp stamp_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) {
-        return (FileStamp){0};
+        return (FileStamp){.size = SIZE_OF_ABSENT};
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return (FileStamp){.size = SIZE_OF_DIRECTORY};
     }
     return (FileStamp){status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim),
                        nanoseconds(status.st_ctim)};
 }
 
-ImageStamp image_stamp_now(void) {
-    ImageStamp stamp = {0};
-    memcpy(stamp.build_id, own_build_id(), BUILD_ID_BYTES);
-    for (size_t i = 0; i < STAMPED_FILE_COUNT; i++) {
-        stamp.files[i] = stamp_file(stamped_files[i]);
+static void await_next_tick(const FileStamp *stamp) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t tick = stamp->changed % SECOND == 0 ? COARSE_TICK : FINE_TICK;
+    int64_t wait = MIN(stamp->changed + tick - nanoseconds(now), tick);
+    struct timespec rest = {wait / SECOND, wait % SECOND};
+    if (wait > 0) {
+        TEMP_FAILURE_RETRY(nanosleep(&rest, &rest));
     }
-    return stamp;
 }
 
-const char *image_stamp_difference(const ImageStamp *stamp) {
-    ImageStamp now = image_stamp_now();
-    if (memcmp(stamp->build_id, now.build_id, BUILD_ID_BYTES) != 0) {
-        return "libjvm.so";
+/* One missing directory stands for all the paths below it. */
+static void shorten_to_first_absent(char *path) {
+    for (char *slash = strrchr(path, '/'); slash != NULL && slash != path;
+         slash = strrchr(path, '/')) {
+        *slash = '\0';
+        if (stamp_of(path).size != SIZE_OF_ABSENT) {
+            *slash = '/';
+            return;
+        }
     }
-    for (size_t i = 0; i < STAMPED_FILE_COUNT; i++) {
-        if (memcmp(&stamp->files[i], &now.files[i], sizeof(FileStamp)) != 0) {
-            return stamped_files[i];
+}
+
+static void append_bytes(const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        LIST_APPEND(&arena, inputs, ((const uint8_t *)data)[i]);
+    }
+}
+
+void stamp_add_input(const char *path) {
+    char *copy = text_format(&arena, "%s", path);
+    FileStamp stamp = stamp_of(copy);
+    if (stamp.size == SIZE_OF_ABSENT) {
+        shorten_to_first_absent(copy);
+    }
+    for (uint32_t i = 0; i < paths.count; i++) {
+        if (strcmp(paths.items[i], copy) == 0) {
+            return;
+        }
+    }
+    await_next_tick(&stamp);
+    LIST_APPEND(&arena, paths, copy);
+    append_bytes(&stamp, sizeof stamp);
+    append_bytes(copy, strlen(copy) + 1);
+}
+
+Bytes stamp_inputs(void) {
+    return (Bytes){inputs.items, inputs.count};
+}
+
+const char *stamp_find_change(Reader *reader) {
+    while (reader->offset < reader->size) {
+        const uint8_t *stored = reader_take(reader, sizeof(FileStamp));
+        size_t rest = reader->size - reader->offset;
+        size_t length = strnlen((const char *)reader->bytes + reader->offset, rest);
+        const char *path = (const char *)reader_take(reader, length + 1);
+        if (reader->failed) {
+            return "the list of inputs";
+        }
+        FileStamp now = stamp_of(path);
+        if (memcmp(stored, &now, sizeof now) != 0) {
+            return path;
         }
     }
     return NULL;

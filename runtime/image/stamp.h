@@ -1,24 +1,17 @@
-/* runtime/image/stamp.h: the identity of everything that an image was made from. */
+/* runtime/image/stamp.h: the identity of everything that an image is made from.
+ * An input is a file, a directory's being one, or a path's leading nowhere. A file counts as the
+ * same while its device, inode, size, mtime and ctime are. */
 #pragma once
 
-#include "base/common.h"
+#include "base/reader.h"
 
 #define BUILD_ID_BYTES 20
-#define STAMPED_FILE_COUNT 6
 
-typedef struct {
-    uint64_t device;
-    uint64_t inode;
-    int64_t size;
-    int64_t modified; /* Nanoseconds. */
-    int64_t changed;
-} FileStamp;
+const uint8_t *stamp_build_id(void); /* Of this libjvm.so. */
 
-typedef struct {
-    uint8_t build_id[BUILD_ID_BYTES];
-    FileStamp files[STAMPED_FILE_COUNT];
-} ImageStamp;
-
-ImageStamp image_stamp_now(void);
-/* NULL if the stamp still holds; otherwise the name of what has changed. */
-const char *image_stamp_difference(const ImageStamp *stamp);
+/* For the builder, before it looks at that absolute path. It waits until a further change of the
+ * file would be sure to give it another ctime. */
+void stamp_add_input(const char *path);
+Bytes stamp_inputs(void);
+/* The path of the first of those inputs that is no longer as it was, or NULL. */
+const char *stamp_find_change(Reader *inputs);

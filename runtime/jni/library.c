@@ -41,9 +41,6 @@ static Lock records_lock = LOCK_INITIALIZER;
 /* Its holder runs Java code, so it is awaited only in native state. */
 static pthread_mutex_t replay_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-static Arena build_arena;
-static LIST(Method *) build_calls;
-
 #define FOR_EACH_LIBRARY(library)                                                                  \
     for (Library * (library) = LOAD_ACQUIRE(&libraries); (library) != NULL;                        \
          (library) = (library)->next)
@@ -309,18 +306,5 @@ static bool is_initializer(const Method *method) {
 void library_record_call(Method *method, Binding binding) {
     if (binding.library >= LIBRARY_FIRST_LOADED && is_initializer(method)) {
         record_initializer(record_at(binding.library), method);
-    }
-    WITH_LOCK(&records_lock);
-    for (uint32_t i = 0; i < build_calls.count; i++) {
-        if (build_calls.items[i] == method) {
-            return;
-        }
-    }
-    LIST_APPEND(&build_arena, build_calls, method);
-}
-
-void native_visit_build_calls(BuildCallVisitor *visit, void *context) {
-    for (uint32_t i = 0; i < build_calls.count; i++) {
-        visit(build_calls.items[i], is_initializer(build_calls.items[i]), context);
     }
 }

@@ -29,10 +29,6 @@ extern const struct JNINativeInterface_ jni_functions;
 JavaVM *jni_java_vm(void);
 /* Opens the libraries that the image has loaded, without initializing them. Runs no Java. */
 bool native_open_image_libraries(void);
-/* Each native method, builtins aside, that was called while `options.building_image` was set.
- * Initializers are the static ones without arguments whose name starts with "init". */
-typedef void BuildCallVisitor(Method *method, bool is_initializer, void *context);
-void native_visit_build_calls(BuildCallVisitor *visit, void *context);
 
 typedef struct {
     int64_t monotonic;

@@ -1,5 +1,6 @@
 #include "launch/launch.h"
 
+#include "image/selection.h"
 #include "launch/actions.h"
 #include "launch/command_line.h"
 #include "thread/thread.h"
@@ -70,6 +71,7 @@ static _Noreturn void run_vm(UNUSED void *argument) {
 
 _Noreturn void zvm_launch(const ZvmLaunch *launch) {
     host = *launch;
+    selection_set_app_directory(launch->app_images);
     LaunchInput input = {.argument_count = launch->argument_count,
                          .arguments = launch->arguments,
                          .options_variable = getenv(LAUNCH_OPTIONS_VARIABLE),

@@ -6,6 +6,7 @@
 #include "compiler/compiler.h"
 #include "heap/heap.h"
 #include "image/image_file.h"
+#include "image/selection.h"
 #include "invoke/exception.h"
 #include "link/java_string.h"
 #include "link/link.h"
@@ -18,7 +19,6 @@
 #include <stdlib.h>
 
 PERSISTENT static Handle main_thread;
-static const char *image_refusal;
 
 static bool initialize_class(Thread *self, const char *name) {
     Class *class = link_load_class(self, loader_boot(), symbol_of(name));
@@ -102,7 +102,8 @@ static bool boot_from_image(Thread *self) {
     if (!run_phase(self, KNOWN_System_initPhase1) || !launch_state_restore(self)) {
         return false;
     }
-    if (launch_state_needs_own_modules()) {
+    /* An app's image has the boot layer that its recipe asks for. */
+    if (image_mapped_kind() == ZVM_IMAGE_BOOT && launch_state_needs_own_modules()) {
         return launch_state_forget_modules(self) && build_boot_layer(self);
     }
     return launch_state_keep_modules(self);
@@ -126,20 +127,8 @@ const char *boot_describe_exception(Thread *self, Arena *arena) {
     }
 }
 
-static const char *find_image_refusal(void) {
-    if (options.images_off) {
-        return "-Xshare:off";
-    }
-    if (!compiler_can_run_image_code()) {
-        return "the image was built for a processor with other features";
-    }
-    return launch_state_refusal();
-}
-
 Thread *boot_start_vm(void) {
-    if (image_is_mapped() && (image_refusal = find_image_refusal()) != NULL) {
-        image_unmap();
-    }
+    selection_apply();
     if (!image_is_mapped()) {
         space_create_all();
         compiler_create_stubs();
@@ -159,10 +148,6 @@ Thread *boot_start_vm(void) {
         boot_halt(1);
     }
     return self;
-}
-
-const char *boot_image_refusal(void) {
-    return image_refusal;
 }
 
 void boot_run_shutdown_hooks(Thread *self) {

@@ -12,7 +12,5 @@ void boot_run_shutdown_hooks(Thread *self);
 /* Ends the process, after the host's exit hook. */
 _Noreturn void boot_halt(int status);
 
-/* Why the launch did without the image that was mapped, or NULL. */
-const char *boot_image_refusal(void);
 /* The pending exception and its causes. Runs no Java, so it works before the JDK does. */
 const char *boot_describe_exception(Thread *self, Arena *arena);

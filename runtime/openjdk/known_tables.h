@@ -107,6 +107,7 @@
     X(BuiltinClassLoader, moduleToReader) \
     X(BuiltinClassLoader, nameToModule) \
     X(BuiltinClassLoader, packageToModule) \
+    X(BuiltinClassLoader, resourceCache) \
     X(BuiltinClassLoader, ucp) \
     X(Byte, value) \
     X(CallSite, target) \
@@ -146,6 +147,7 @@
     X(Field, trustedFinal) \
     X(Field, type) \
     X(File, fs) \
+    X(File, path) \
     X(FileDescriptor, append) \
     X(FileDescriptor, err) \
     X(FileDescriptor, in) \
@@ -228,6 +230,7 @@
     X(Thread, priority) \
     X(Thread, stackSize) \
     X(Thread, stillborn) \
+    X(Thread, threadLocals) \
     X(Thread, threadStatus) \
     X(Thread, tid) \
     X(ThreadGroup, parent) \
@@ -272,6 +275,8 @@
     X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", NULL) \
     X(ModuleBootstrap, addExtraExportsAndOpens, "addExtraExportsAndOpens", NULL) \
     X(ModuleBootstrap, addExtraReads, "addExtraReads", NULL) \
+    X(ModuleBootstrap, addModules, "addModules", NULL) \
+    X(ModuleBootstrap, limitModules, "limitModules", NULL) \
     X(NativeLibraries, getFromClass, "getFromClass", NULL) \
     X(PrivilegedAction, run, "run", NULL) \
     X(PrivilegedExceptionAction, run, "run", NULL) \
@@ -294,5 +299,6 @@
     X(Throwable, getStackTrace, "getStackTrace", NULL) \
     X(Throwable, printStackTrace, "printStackTrace", "()V") \
     X(Throwable, setStackTrace, "setStackTrace", NULL) \
+    X(URLClassPath, closeLoaders, "closeLoaders", NULL) \
     X(URLClassPath, new_from_text, "<init>", "(Ljava/lang/String;Z)V")
 /* clang-format on */

@@ -72,6 +72,8 @@ bool launch_state_clear(Thread *self) {
     Handle group = handle_new(self, KNOWN_GET(self->java_thread, Thread_group));
     known_call(self, KNOWN_ThreadGroup_threadStartFailed, group, thread);
     if (thread_has_exception(self) ||
+        !call_on(self, KNOWN_URLClassPath_closeLoaders,
+                 KNOWN_GET(KNOWN_GET(NULL, ClassLoaders_APP_LOADER), BuiltinClassLoader_ucp)) ||
         !call_on(self, KNOWN_Hashtable_clear, KNOWN_GET(NULL, Signal_handlers)) ||
         !call_on(self, KNOWN_Hashtable_clear, KNOWN_GET(NULL, Signal_signals))) {
         return false;
@@ -90,6 +92,7 @@ bool launch_state_clear(Thread *self) {
     }
     KNOWN_SET(KNOWN_GET(NULL, ClassLoaders_APP_LOADER), BuiltinClassLoader_ucp, NULL);
     KNOWN_SET(KNOWN_GET(NULL, File_fs), UnixFileSystem_userDir, NULL);
+    KNOWN_SET(self->java_thread, Thread_threadLocals, NULL);
     KNOWN_FIELD(int32_t, KNOWN_GET(NULL, InnerClassLambdaMetafactory_counter),
                 AtomicInteger_value) = 0;
     return true;
@@ -177,7 +180,12 @@ bool launch_state_needs_own_modules(void) {
 bool launch_state_keep_modules(Thread *self) {
     HANDLE_SCOPE(self);
     Handle layer = handle_new(self, KNOWN_GET(NULL, System_bootLayer));
-    if (options_property("jdk.module.addreads.0") != NULL) {
+    if (launch_state_needs_own_modules()) {
+        /* These take their options out of the properties. */
+        known_call(self, KNOWN_ModuleBootstrap_addModules, NULL);
+        known_call(self, KNOWN_ModuleBootstrap_limitModules, NULL);
+    }
+    if (!thread_has_exception(self) && options_property("jdk.module.addreads.0") != NULL) {
         known_call(self, KNOWN_ModuleBootstrap_addExtraReads, NULL, layer);
     }
     if (!thread_has_exception(self) && (options_property("jdk.module.addexports.0") != NULL ||

@@ -12,7 +12,7 @@ typedef enum {
     STATE_VARIES,  /* A static final that launch_state_restore rewrites. */
     STATE_RESET,   /* A class that goes back to being uninitialized. */
     /* A method that may read launch state during the build: it keeps nothing, or keeps it where
-     * another item clears it. */
+     * another item clears it. A NULL member takes all the methods of the class. */
     STATE_READER,
 } StateKind;
 
@@ -33,6 +33,9 @@ extern const char *const launch_state_pure_natives[];
 
 /* For the image builder, which shows it every call. */
 void launch_state_watch_call(Thread *self, const Method *method, const Value *arguments);
+/* Adds a reason of the caller's to those below. */
+void launch_state_reject(const char *subject, const char *fault);
+bool launch_state_resets(const Class *class);
 /* The reads that no item accounts for, a line each; NULL if there were none. */
 const char *launch_state_violations(void);
 bool launch_state_clear(Thread *self);

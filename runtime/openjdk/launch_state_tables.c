@@ -24,6 +24,7 @@ const StateItem launch_state_items[] = {
 
     /* The second phase, which runs again if a launch has module options. */
     {STATE_READER, "java/lang/Module", "defineModules"},
+    {STATE_READER, "java/lang/module/Resolver", NULL},
     {STATE_READER, "java/lang/ModuleLayer", "defineModules"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "addExtraExportsAndOpens"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "addExtraReads"},
@@ -62,6 +63,18 @@ const StateItem launch_state_items[] = {
     {STATE_READER, "sun/nio/fs/UnixFileSystemProvider", "<init>"},
     {STATE_READER, "sun/nio/fs/UnixNativeDispatcher", "<clinit>"},
     {STATE_READER, "sun/nio/fs/UnixPath", "encode"},
+
+    /* Reading an app's jars sets these up, and launch_state_clear closes the jars. */
+    {STATE_RESET, "java/util/jar/JarFile", NULL},
+    {STATE_RESET, "java/util/zip/ZipFile", NULL},
+    {STATE_RESET, "java/util/zip/ZipFile$Source", NULL},
+    {STATE_READER, "java/io/RandomAccessFile", NULL},
+    {STATE_READER, "java/util/zip/CRC32", NULL},
+    {STATE_READER, "java/util/zip/Inflater", NULL},
+    {STATE_READER, "jdk/internal/misc/TerminatingThreadLocal", "set"},
+    {STATE_READER, "jdk/internal/perf/PerfCounter", NULL},
+    {STATE_READER, "sun/nio/fs/NativeBuffer", "<init>"},
+    {STATE_READER, "sun/nio/fs/UnixNativeDispatcher", "stat"},
 
     /* The JDK's own threads, which get their native threads when they first have work. */
     {STATE_READER, "java/lang/Thread", "<init>"},
@@ -146,6 +159,7 @@ const char *const launch_state_relays[] = {
     "java/lang/System.getProperty",
     "java/security/AccessController.",
     "java/util/Properties.",
+    "jdk/internal/misc/Unsafe.allocateMemory",
     "jdk/internal/module/ModuleBootstrap.decode",
     "jdk/internal/module/ModuleBootstrap.getAndRemoveProperty",
     "jdk/internal/module/ModuleBootstrap.getProperty",

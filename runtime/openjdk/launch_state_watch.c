@@ -6,6 +6,7 @@
 #include "link/java_string.h"
 #include "link/link.h"
 #include "openjdk/known.h"
+#include "openjdk/preload_choice.h"
 #include "thread/stack.h"
 
 PERSISTENT static Table kept_properties; /* Symbols. */
@@ -46,14 +47,18 @@ static bool is_source(const Method *method) {
            !is_listed(launch_state_pure_natives, method);
 }
 
-static bool has_item(StateKind kind, const Method *method) {
+static bool has_item(StateKind kind, const Class *class, const Symbol *member) {
     for (const StateItem *item = launch_state_items; item->class_name != NULL; item++) {
-        if (item->kind == kind && symbol_is(method->owner->name, item->class_name) &&
-            (item->member == NULL || symbol_is(method->name, item->member))) {
+        if (item->kind == kind && symbol_is(class->name, item->class_name) &&
+            (item->member == NULL || symbol_is(member, item->member))) {
             return true;
         }
     }
     return false;
+}
+
+bool launch_state_resets(const Class *class) {
+    return has_item(STATE_RESET, class, NULL);
 }
 
 typedef struct {
@@ -75,17 +80,25 @@ static bool find_reader(JavaFrame frame, void *context) {
     return true;
 }
 
-static void note_violation(const char *what, const ReaderSearch *search) {
-    const Method *reader = search->reader;
-    const char *line = text_format(
-        &arena, "%s.%s reads %s (initializing %s)", reader->owner->name->text, reader->name->text,
-        what, search->initializer == NULL ? "no class" : search->initializer->owner->name->text);
+void launch_state_reject(const char *subject, const char *fault) {
+    const char *line = text_format(&arena, "%s %s", subject, fault);
     for (uint32_t i = 0; i < violations.count; i++) {
         if (strcmp(violations.items[i], line) == 0) {
             return;
         }
     }
     LIST_APPEND(&arena, violations, line);
+}
+
+static const char *short_name(const Method *method) {
+    return text_format(&arena, "%s.%s", method->owner->name->text, method->name->text);
+}
+
+static void reject_read(const char *what, const ReaderSearch *search) {
+    const char *cause =
+        search->initializer == NULL ? "the builder" : short_name(search->initializer);
+    launch_state_reject(short_name(search->reader),
+                        text_format(&arena, "reads %s, on behalf of %s", what, cause));
 }
 
 /* The key, if this call looks up a system property. */
@@ -102,13 +115,17 @@ static const Object *property_key(const Method *method, const Value *arguments) 
 }
 
 void launch_state_watch_call(Thread *self, const Method *method, const Value *arguments) {
+    if (!preload_choice_is_library(method->owner) && !class_has(method->owner, CLASS_HIDDEN)) {
+        launch_state_reject(short_name(method), "is the app's code, and has run");
+    }
     const Object *key = property_key(method, arguments);
     if (key == NULL && !is_source(method)) {
         return;
     }
     ReaderSearch search = {.callee = method};
     stack_walk(self, find_reader, &search);
-    if (search.reader == NULL || has_item(STATE_RESET, search.reader) || is_source(search.reader)) {
+    if (search.reader == NULL || launch_state_resets(search.reader->owner) ||
+        is_source(search.reader)) {
         return;
     }
     const Symbol *name = key == NULL ? NULL : string_to_symbol(key);
@@ -116,8 +133,8 @@ void launch_state_watch_call(Thread *self, const Method *method, const Value *ar
         if (!launch_state_depends_on(name->text)) {
             table_add(&kept_properties, name->hash, name);
         }
-    } else if (!has_item(STATE_READER, search.reader)) {
-        note_violation(name != NULL ? name->text : method_java_name(&arena, method), &search);
+    } else if (!has_item(STATE_READER, search.reader->owner, search.reader->name)) {
+        reject_read(name != NULL ? name->text : short_name(method), &search);
     }
 }
 

@@ -2,8 +2,10 @@
 
 #include "base/reader.h"
 #include "base/text.h"
+#include "image/image_file.h"
 #include "invoke/invoke.h"
 #include "link/loader.h"
+#include "openjdk/launch_state.h"
 #include "openjdk/modules_file.h"
 #include "openjdk/preload_tables.h"
 #include "openjdk/warm_up_classes.h"
@@ -83,43 +85,67 @@ void preload_choice_visit(void (*visit)(const char *name, void *context), void *
     arena_free(&collector.arena);
 }
 
-Class *preload_choice_load(Thread *self, const Symbol *name) {
+static Loader *find_loader(const Symbol *name) {
     Loader *loaders[] = {loader_boot(), loader_platform(), loader_application()};
     for (size_t i = 0; i < COUNT_OF(loaders); i++) {
         const Package *package = package_find_for_class(loaders[i], name);
-        if (package != NULL && package->module->is_in_runtime_image &&
-            modules_file_find_class(package->module->name->text, name->text).data != NULL) {
-            Class *class = link_load_class(self, loaders[i], name);
-            thread_take_exception(self);
-            return class;
+        if (package != NULL && package->module->is_in_runtime_image) {
+            Bytes bytes = modules_file_find_class(package->module->name->text, name->text);
+            return bytes.data == NULL ? NULL : loaders[i];
         }
     }
-    return NULL;
+    return image_is_mapped() ? loader_application() : NULL;
+}
+
+Class *preload_choice_load(Thread *self, const Symbol *name) {
+    Loader *loader = name->text[0] == '[' ? NULL : find_loader(name);
+    Class *class = loader == NULL ? NULL : link_load_class(self, loader, name);
+    thread_take_exception(self);
+    return class;
+}
+
+bool preload_choice_is_library(const Class *class) {
+    return class->loader == loader_boot() || class->package->module->is_in_runtime_image ||
+           class_has(class, CLASS_SKIPS_ACCESS_CHECKS);
+}
+
+/* Initializing a class also initializes its interfaces that have default methods. */
+static bool may_initialize_implementor(const Class *interface) {
+    return !class_has(interface, CLASS_HAS_DEFAULT_METHODS) ||
+           preload_choice_may_initialize(interface);
 }
 
 bool preload_choice_may_initialize(const Class *class) {
     if (class == NULL || class_is_initialized(class)) {
-        return true;
+        return class == NULL || !launch_state_resets(class);
     }
     for (uint16_t i = 0; i < class->interface_count; i++) {
-        const Class *interface = class->interfaces[i];
-        if (class_has(interface, CLASS_HAS_DEFAULT_METHODS) &&
-            !preload_choice_may_initialize(interface)) {
+        if (!may_initialize_implementor(class->interfaces[i])) {
             return false;
         }
     }
-    return (class->initializer == NULL || is_selected(initialized_classes, class->name->text)) &&
-           preload_choice_may_initialize(class->super);
+    bool is_pure = class->initializer == NULL ||
+                   (class->loader == loader_boot() && !launch_state_resets(class) &&
+                    is_selected(initialized_classes, class->name->text));
+    return is_pure && preload_choice_may_initialize(class->super);
 }
 
-bool preload_choice_may_link(const Class *class, uint16_t constant) {
+bool preload_choice_may_link(Thread *self, const Class *class, uint16_t constant) {
     const ClassFile *file = class->file;
     if (!class_file_has(file, constant, CONSTANT_INVOKE_DYNAMIC)) {
         return !class_file_has(file, constant, CONSTANT_DYNAMIC);
     }
     Reader bootstrap = reader_of(file->bootstrap_methods[file->constants[constant].first]);
     uint16_t method = file->constants[reader_u16(&bootstrap)].second;
-    return is_selected(pure_bootstraps, class_file_member_reference(file, method).class_name->text);
+    if (!is_selected(pure_bootstraps, class_file_member_reference(file, method).class_name->text)) {
+        return false;
+    }
+    /* Linking a lambda initializes a class that implements the type of the result. */
+    const Symbol *descriptor = class_file_member_reference(file, constant).descriptor;
+    const Class *result =
+        link_load_descriptor(self, class->loader, strrchr(descriptor->text, ')') + 1);
+    thread_take_exception(self);
+    return result != NULL && (!class_is_interface(result) || may_initialize_implementor(result));
 }
 
 bool preload_choice_warm_up(Thread *self) {

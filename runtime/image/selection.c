@@ -1,0 +1,75 @@
+#include "image/selection.h"
+
+#include "base/options.h"
+#include "base/text.h"
+#include "compiler/compiler.h"
+#include "image/image_file.h"
+#include "image/recipe.h"
+#include "openjdk/launch_state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static Arena arena;
+static const char *app_directory;
+static const char *recipe;
+static const char *refusal;
+
+ZvmImageName zvm_app_image_name(const char *app_recipe) {
+    ZvmImageName name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 ".img",
+             (uint64_t)XXH3_64bits(app_recipe, strlen(app_recipe)));
+    return name;
+}
+
+void selection_set_app_directory(const char *directory) {
+    app_directory = directory;
+}
+
+static const char *find_refusal(void) {
+    if (options.images_off) {
+        return "-Xshare:off";
+    }
+    if (!compiler_can_run_image_code()) {
+        return "the image was built for a processor with other features";
+    }
+    return launch_state_refusal();
+}
+
+static bool keep_if_usable(void) {
+    const char *reason = find_refusal();
+    if (reason != NULL) {
+        refusal = reason;
+        recipe = NULL;
+        image_unmap();
+    }
+    return reason == NULL;
+}
+
+static bool map_app_image(void) {
+    static ZvmError error;
+    const char *path = text_format(&arena, "%s/%s", app_directory, zvm_app_image_name(recipe).text);
+    if (image_map_app(path, recipe, &error)) {
+        return true;
+    }
+    refusal = access(path, F_OK) == 0 ? error.message : NULL;
+    return false;
+}
+
+void selection_apply(void) {
+    if (!image_is_mapped() || !keep_if_usable() || app_directory == NULL) {
+        return;
+    }
+    recipe = recipe_of_options(&arena, &refusal);
+    if (recipe != NULL && map_app_image()) {
+        keep_if_usable(); /* Its build may have read further properties. */
+    }
+}
+
+ZvmReport selection_report(void) {
+    return (ZvmReport){.image = image_mapped_kind(), .image_refusal = refusal, .recipe = recipe};
+}

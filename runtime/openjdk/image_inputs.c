@@ -1,0 +1,33 @@
+#include "openjdk/image_inputs.h"
+
+#include "image/stamp.h"
+#include "link/java_string.h"
+#include "openjdk/known.h"
+#include "openjdk/launch_state.h"
+
+/* The classes, and each library whose function offsets an image may hold. */
+static const char *const jdk_files[] = {
+    ZVM_JDK "/lib/modules",   ZVM_JDK "/lib/libjava.so", ZVM_JDK "/lib/libjimage.so",
+    ZVM_JDK "/lib/libnet.so", ZVM_JDK "/lib/libnio.so",  ZVM_JDK "/lib/libzip.so",
+};
+
+void image_inputs_add_jdk(void) {
+    for (size_t i = 0; i < COUNT_OF(jdk_files); i++) {
+        stamp_add_input(jdk_files[i]);
+    }
+}
+
+/* A class path's loaders ask whether a file exists before they read it in any way. */
+void image_inputs_watch_call(const Method *method, const Value *arguments) {
+    if (!symbol_is(method->name, "getBooleanAttributes0") ||
+        method->owner != known_classes[KNOWN_UnixFileSystem]) {
+        return;
+    }
+    SCOPED_ARENA(arena);
+    const Object *path = KNOWN_GET(arguments[1].l, File_path);
+    const char *text = string_to_utf(&arena, path);
+    if (strlen(text) != (size_t)string_length(path)) {
+        launch_state_reject(text, "is not ASCII, so its meaning depends on the locale");
+    }
+    stamp_add_input(text);
+}
