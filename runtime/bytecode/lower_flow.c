@@ -1,7 +1,6 @@
 #include "bytecode/lowering.h"
+#include "bytecode/subroutine.h"
 
-#define MAX_SUBROUTINE_COPIES 2048
-#define UNKNOWN_SLOT (-1)
 #define PROLOGUE_ORDER 0
 #define UNLOCK_ORDER UINT64_MAX
 
@@ -10,16 +9,6 @@ typedef enum {
     MARK_FALLEN_INTO = 1 << 1,
     MARK_JOIN = 1 << 2, /* A block starts here. */
 } Mark;
-
-/* One inlined copy of a subroutine. The method's own code is the copy without a caller. */
-typedef struct Subroutine {
-    struct Subroutine *caller;
-    struct Subroutine *first_callee;
-    struct Subroutine *sibling;
-    JavaInstruction call;
-    int32_t return_slot; /* The local that its first instruction puts the return address in. */
-    uint32_t number;
-} Subroutine;
 
 typedef struct Block {
     struct Block *next_at_pc;
@@ -37,8 +26,8 @@ typedef struct {
     uint8_t *marks; /* By pc, and one for the end. */
     Block **blocks; /* By pc. */
     Block *pending;
+    Subroutines subroutines;
     Subroutine *subroutine;
-    uint32_t subroutine_count;
     bool is_synchronized;
     uint16_t lock_register;
     Label unlock_label;
@@ -152,9 +141,10 @@ static Label reach(Flow *flow, uint32_t pc) {
              is_end ? "Control flow falls through code end" : "Illegal target of jump or branch");
         return 0;
     }
-    Block *block = find_block(flow, flow->subroutine, pc, false);
+    Subroutine *subroutine = subroutine_at(flow->subroutine, pc);
+    Block *block = find_block(flow, subroutine, pc, false);
     if (block == NULL) {
-        block = add_block(flow, flow->subroutine, pc, false);
+        block = add_block(flow, subroutine, pc, false);
         record_stack(flow, block);
     } else if (!stack_matches(&flow->lowering.stack, block)) {
         fail(flow, "Inconsistent operand stack at branch target");
@@ -236,46 +226,20 @@ static void lower_switch(Flow *flow, const JavaInstruction *source) {
         (Instruction){.opcode = OP_SWITCH, .type = TYPE_INT, .a = key, .cases = address_of(table)});
 }
 
-static Subroutine *add_subroutine(Flow *flow, Subroutine *caller, const JavaInstruction *call) {
-    if (++flow->subroutine_count > MAX_SUBROUTINE_COPIES) {
-        fail(flow, "Too many subroutine calls");
-    }
-    JavaInstruction first = java_decode(flow->lowering.code.bytecode, call->operand);
-    Subroutine *callee = ARENA_NEW(flow->lowering.emitter->arena, Subroutine, 1);
-    *callee = (Subroutine){
-        .caller = caller,
-        .sibling = caller->first_callee,
-        .call = *call,
-        .return_slot = first.form == FORM_STORE ? first.operand : UNKNOWN_SLOT,
-        .number = flow->subroutine_count,
-    };
-    caller->first_callee = callee;
-    return callee;
-}
-
 static void lower_jsr(Flow *flow, const JavaInstruction *call) {
-    /* Subroutines do not recurse, so one that seems to be running was left without a ret. */
-    Subroutine *caller = flow->subroutine;
-    for (Subroutine *running = caller; running->caller != NULL; running = running->caller) {
-        if (running->call.operand == call->operand) {
-            caller = running->caller;
-        }
+    Subroutine *callee = subroutine_call(&flow->subroutines, flow->subroutine, call);
+    if (callee == NULL) {
+        fail(flow, "Too many subroutine calls");
+        return;
     }
-    Subroutine *callee = caller->first_callee;
-    while (callee != NULL && callee->call.pc != call->pc) {
-        callee = callee->sibling;
-    }
-    flow->subroutine = callee != NULL ? callee : add_subroutine(flow, caller, call);
+    flow->subroutine = callee;
     operands_push_constant(&flow->lowering.stack, TYPE_REFERENCE, 0);
     jump(flow, call->operand);
 }
 
 static void lower_ret(Flow *flow, int32_t slot) {
-    Subroutine *left = flow->subroutine;
-    while (left->caller != NULL && left->return_slot != slot && left->return_slot != UNKNOWN_SLOT) {
-        left = left->caller;
-    }
-    if (left->caller == NULL) {
+    const Subroutine *left = subroutine_left_by(flow->subroutine, slot);
+    if (left == NULL) {
         fail(flow, "Illegal return from subroutine");
         return;
     }
@@ -309,11 +273,7 @@ static void lower_any_instruction(Flow *flow, const JavaInstruction *instruction
 }
 
 static Label reach_handler(Flow *flow, Subroutine *subroutine, JavaHandler handler) {
-    /* A handler that covers a jsr lies outside that subroutine, and needs no copy for it. */
-    while (subroutine->caller != NULL && subroutine->call.pc >= handler.start &&
-           subroutine->call.pc < handler.end) {
-        subroutine = subroutine->caller;
-    }
+    subroutine = subroutine_at(subroutine, handler.target);
     Block *block = find_block(flow, subroutine, handler.target, true);
     return (block != NULL ? block : add_block(flow, subroutine, handler.target, true))->label;
 }
@@ -417,15 +377,15 @@ void lower_method(Emitter *emitter, const Method *method) {
     bool is_synchronized = (method->access & ACC_SYNCHRONIZED) != 0;
     OperandStack stack =
         operands_create(emitter, code.max_locals + is_synchronized, code.max_stack);
-    Subroutine body = {0};
     Flow flow = {
         .lowering = {emitter, method, file, code, stack, NULL},
         .marks = ARENA_NEW(emitter->arena, uint8_t, code.bytecode.size + 1),
         .blocks = ARENA_NEW(emitter->arena, Block *, code.bytecode.size),
-        .subroutine = &body,
+        .subroutines = {.arena = emitter->arena, .code = &code},
         .is_synchronized = is_synchronized,
         .lock_register = code.max_locals,
     };
+    flow.subroutine = &flow.subroutines.body;
     number_locals(&flow.lowering);
     mark_instructions(&flow);
     mark_handlers(&flow);

@@ -12,7 +12,7 @@ typedef enum {
     VERIFY_TAG_NAMED,
     VERIFY_TAG_SIMPLE,
     VERIFY_TAG_UNINITIALIZED,  /* The number is the pc of the `new`. */
-    VERIFY_TAG_RETURN_ADDRESS, /* The number is that of a subroutine's activation. */
+    VERIFY_TAG_RETURN_ADDRESS, /* The number is that of a subroutine's copy. */
 } VerifyTag;
 
 #define VERIFY_TAG_BITS 2
@@ -60,8 +60,8 @@ typedef struct {
     /* The frame has the exception on its stack. */
     void (*catch)(Verifier *verifier, const VerifyHandler *handler, const VerifyFrame *frame);
     /* jsr and ret; NULL where they are not allowed. */
-    void (*call)(Verifier *verifier, uint32_t target, uint32_t return_pc);
-    void (*leave)(Verifier *verifier, uint32_t activation);
+    void (*call)(Verifier *verifier, const JavaInstruction *call);
+    void (*leave)(Verifier *verifier, uint32_t slot);
 } VerifyFlow;
 
 enum {

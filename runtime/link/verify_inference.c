@@ -1,29 +1,21 @@
 /* Verification by type inference (JVMS 4.10.2), for class files without stack maps.
- * A subroutine is analysed afresh for each chain of calls that reaches it, so the variables that it
- * leaves alone keep their types. A return address names that activation. */
+ * Each copy of a subroutine is analysed apart, so the variables that it leaves alone keep their
+ * types. A return address has the number of its copy. */
+#include "bytecode/subroutine.h"
 #include "link/verifier.h"
 
-#define MAX_ACTIVATIONS 8192
-
-typedef struct {
-    uint32_t caller; /* Activation 0 is the method's body. */
-    uint32_t entry;
-    uint32_t call_pc;
-    uint32_t return_pc;
-} Activation;
-
-/* The frame at a branch target in one activation. */
+/* The frame at a branch target in one copy. */
 typedef struct State {
     struct State *next; /* At the same pc. */
-    uint32_t activation;
+    Subroutine *subroutine;
     bool is_pending;
     VerifyFrame frame;
 } State;
 
 typedef struct {
     State **states; /* For each pc. */
-    LIST(Activation) activations;
-    uint32_t current;
+    Subroutines subroutines;
+    Subroutine *current;
     uint32_t first_pending; /* No state at a lower pc is pending. */
 } Inference;
 
@@ -51,21 +43,21 @@ static bool merge_frames(Verifier *verifier, VerifyFrame *into, const VerifyFram
     return changed;
 }
 
-static void flow_to(Verifier *verifier, uint32_t activation, uint32_t pc,
-                    const VerifyFrame *frame) {
+static void flow_to(Verifier *verifier, Subroutine *source, uint32_t pc, const VerifyFrame *frame) {
     if (!verify_starts_instruction(verifier, pc)) {
         verify_fail(verifier, "Illegal target of jump or branch");
         return;
     }
     Inference *inference = verifier->flow_state;
+    Subroutine *subroutine = subroutine_at(source, pc);
     State *state = inference->states[pc];
-    while (state != NULL && state->activation != activation) {
+    while (state != NULL && state->subroutine != subroutine) {
         state = state->next;
     }
     if (state == NULL) {
         state = ARENA_NEW(verifier->arena, State, 1);
         *state =
-            (State){inference->states[pc], activation, true, verify_copy_frame(verifier, frame)};
+            (State){inference->states[pc], subroutine, true, verify_copy_frame(verifier, frame)};
         inference->states[pc] = state;
     } else if (!merge_frames(verifier, &state->frame, frame)) {
         return;
@@ -79,58 +71,38 @@ static void infer_branch(Verifier *verifier, uint32_t target) {
     flow_to(verifier, inference->current, target, &verifier->frame);
 }
 
-/* A handler that covers a subroutine's call too belongs to the caller. */
 static void infer_catch(Verifier *verifier, const VerifyHandler *handler,
                         const VerifyFrame *frame) {
     const Inference *inference = verifier->flow_state;
-    const Activation *activations = inference->activations.items;
-    uint32_t owner = inference->current;
-    while (owner != 0 && activations[owner].call_pc >= handler->start &&
-           activations[owner].call_pc < handler->end) {
-        owner = activations[owner].caller;
-    }
-    flow_to(verifier, owner, handler->target, frame);
+    flow_to(verifier, inference->current, handler->target, frame);
 }
 
-static void infer_call(Verifier *verifier, uint32_t target, uint32_t return_pc) {
+static void infer_call(Verifier *verifier, const JavaInstruction *call) {
     Inference *inference = verifier->flow_state;
-    const Activation *activations = inference->activations.items;
-    uint32_t caller = inference->current;
-    /* If the subroutine seems to be active, then a jump has left it. */
-    for (uint32_t outer = caller; outer != 0; outer = activations[outer].caller) {
-        if (activations[outer].entry == target) {
-            caller = activations[outer].caller;
-        }
-    }
-    uint32_t callee = 1;
-    while (callee < inference->activations.count &&
-           (activations[callee].caller != caller || activations[callee].call_pc != verifier->pc)) {
-        callee++;
-    }
-    if (callee == MAX_ACTIVATIONS) {
-        verify_fail(verifier, "Subroutines are nested too deeply");
+    Subroutine *callee = subroutine_call(&inference->subroutines, inference->current, call);
+    if (callee == NULL) {
+        verify_fail(verifier, "Too many subroutine calls");
         return;
     }
-    if (callee == inference->activations.count) {
-        LIST_APPEND(verifier->arena, inference->activations,
-                    (Activation){caller, target, verifier->pc, return_pc});
-    }
-    verify_push(verifier, VERIFY_TYPE(VERIFY_TAG_RETURN_ADDRESS, callee));
-    flow_to(verifier, callee, target, &verifier->frame);
+    verify_push(verifier, VERIFY_TYPE(VERIFY_TAG_RETURN_ADDRESS, callee->number));
+    flow_to(verifier, callee, (uint32_t)call->operand, &verifier->frame);
 }
 
-static void infer_leave(Verifier *verifier, uint32_t activation) {
+static void infer_leave(Verifier *verifier, uint32_t slot) {
     const Inference *inference = verifier->flow_state;
-    Activation left = inference->activations.items[activation];
-    /* An address serves for one return. */
-    verify_replace(verifier, VERIFY_TYPE(VERIFY_TAG_RETURN_ADDRESS, activation), VERIFY_TOP);
-    flow_to(verifier, left.caller, left.return_pc, &verifier->frame);
+    const Subroutine *left = subroutine_left_by(inference->current, slot);
+    VerifyType address = verify_read_local(verifier, slot);
+    if (left == NULL || address != VERIFY_TYPE(VERIFY_TAG_RETURN_ADDRESS, left->number)) {
+        verify_fail(verifier, "Illegal return from subroutine");
+        return;
+    }
+    flow_to(verifier, left->caller, left->call.next, &verifier->frame);
 }
 
 static void run_block(Verifier *verifier, uint32_t pc, State *state) {
     Inference *inference = verifier->flow_state;
     state->is_pending = false;
-    inference->current = state->activation;
+    inference->current = state->subroutine;
     verify_adopt_frame(verifier, &state->frame);
     do {
         verifier->pc = pc;
@@ -148,8 +120,11 @@ static void run_block(Verifier *verifier, uint32_t pc, State *state) {
 void verify_by_inference(Verifier *verifier) {
     static const VerifyFlow flow = {infer_branch, infer_catch, infer_call, infer_leave};
     uint32_t size = verifier->code.bytecode.size;
-    Inference inference = {.states = ARENA_NEW(verifier->arena, State *, size)};
-    LIST_APPEND(verifier->arena, inference.activations, (Activation){0});
+    Inference inference = {
+        .states = ARENA_NEW(verifier->arena, State *, size),
+        .subroutines = {.arena = verifier->arena, .code = &verifier->code},
+    };
+    inference.current = &inference.subroutines.body;
     verifier->flow = &flow;
     verifier->flow_state = &inference;
     infer_branch(verifier, 0);

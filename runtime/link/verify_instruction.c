@@ -298,14 +298,9 @@ static void use_subroutine(Verifier *verifier, const JavaInstruction *instructio
     if (flow->call == NULL) {
         verify_fail(verifier, "Bad instruction");
     } else if (instruction->form == FORM_JSR) {
-        flow->call(verifier, (uint32_t)instruction->operand, instruction->next);
+        flow->call(verifier, instruction);
     } else {
-        VerifyType address = verify_read_local(verifier, (uint32_t)instruction->operand);
-        if (verify_tag(address) == VERIFY_TAG_RETURN_ADDRESS) {
-            flow->leave(verifier, verify_number(address));
-        } else {
-            verify_fail_type(verifier, BAD_LOCAL, address, "returnAddress");
-        }
+        flow->leave(verifier, (uint32_t)instruction->operand);
     }
 }
 

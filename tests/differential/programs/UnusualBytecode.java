@@ -121,10 +121,31 @@ public class UnusualBytecode {
         code.visitInsn(IADD);
     }
 
+    /** Forty finally blocks in a row, each of which may be left by a jump. */
+    static void abandonedSubroutines(MethodVisitor code) {
+        for (int i = 0; i < 40; i++) {
+            Label subroutine = new Label();
+            Label next = new Label();
+            code.visitJumpInsn(JSR, subroutine);
+            code.visitIincInsn(1, i);
+            code.visitJumpInsn(GOTO, next);
+            code.visitLabel(subroutine);
+            code.visitVarInsn(ASTORE, 2);
+            code.visitVarInsn(ILOAD, 1);
+            emit(code, ICONST_5, IREM);
+            code.visitJumpInsn(IFEQ, next);
+            code.visitVarInsn(RET, 2);
+            code.visitLabel(next);
+            code.visitIincInsn(1, 1);
+        }
+        code.visitVarInsn(ILOAD, 1);
+    }
+
     public static void main(String[] args) throws Exception {
         run("Shuffles", V1_5, UnusualBytecode::shuffles);
         run("WideShuffles", V1_5, UnusualBytecode::wideShuffles);
         run("Subroutines", V1_4, UnusualBytecode::subroutines);
+        run("AbandonedSubroutines", V1_4, UnusualBytecode::abandonedSubroutines);
         run("Irreducible", V1_5, UnusualBytecode::irreducibleLoop);
         run("Truncation", V1_5, UnusualBytecode::booleanTruncation);
         run("Dynamic", V11, UnusualBytecode::dynamicConstant);
