@@ -50,6 +50,7 @@ typedef struct Method Method;
 typedef struct Object Object;
 typedef struct Symbol Symbol;
 typedef struct Thread Thread;
+typedef struct Zone Zone;
 
 #define JAVA_TYPES(X) /* name, descriptor letter, keyword, size in a field */                      \
     X(BOOLEAN, 'Z', "boolean", 1)                                                                  \

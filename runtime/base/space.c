@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #define CARD_TABLE_BYTES (HEAP_WINDOW_END >> CARD_SHIFT)
+#define GRANULE_TABLE_BYTES ((ZONES_BYTES >> CARD_SHIFT) * sizeof(ZoneGranule))
 #define LOWEST_BASE (64 * MB)
 #define BASE_ALIGNMENT (2 * MB)
 #define PLACEMENT_ATTEMPTS 64
@@ -16,14 +17,14 @@ static const struct {
     const char *name;
     size_t size;
 } layout[SPACE_COUNT] = {
-    [SPACE_CONSTANT] = {"constant metadata", 576 * MB},
-    [SPACE_MUTABLE] = {"mutable metadata", 448 * MB},
-    [SPACE_CODE] = {"code", 256 * MB},
-    [SPACE_PINNED] = {"pinned object", 256 * MB},
+    [SPACE_CONSTANT] = {"constant metadata", 352 * MB},
+    [SPACE_MUTABLE] = {"mutable metadata", 224 * MB},
+    [SPACE_PINNED] = {"pinned object", 128 * MB},
+    [SPACE_CODE] = {"code", 192 * MB},
 };
 
 static size_t total_size(void) {
-    size_t size = CARD_TABLE_BYTES;
+    size_t size = ZONES_BYTES + CARD_TABLE_BYTES + GRANULE_TABLE_BYTES;
     for (SpaceId id = 0; id < SPACE_COUNT; id++) {
         size += layout[id].size;
     }
@@ -44,8 +45,10 @@ bool space_create_all_at(uintptr_t base) {
         window.spaces[id] = (Space){next, next, next + layout[id].size};
         next += layout[id].size;
     }
-    window.cards = next;
-    if (mprotect(window.spaces[SPACE_CODE].start, layout[SPACE_CODE].size,
+    window.zones = next;
+    window.cards = window.zones + ZONES_BYTES;
+    window.granules = (ZoneGranule *)(window.cards + CARD_TABLE_BYTES);
+    if (mprotect(window.spaces[SPACE_CODE].start, layout[SPACE_CODE].size + ZONE_CODE_BYTES,
                  space_protection(SPACE_CODE)) != 0) {
         fatal("cannot make the code space executable: %s", strerror(errno));
     }
@@ -70,8 +73,7 @@ void space_destroy_all(void) {
 }
 
 void *space_allocate(SpaceId space, size_t size) {
-    size_t alignment = space == SPACE_CODE ? 16 : 8;
-    size = ALIGN_UP(size, alignment);
+    size = ALIGN_UP(size, space_alignment(space));
     uint8_t *memory = __atomic_fetch_add(&window.spaces[space].top, size, __ATOMIC_RELAXED);
     if (memory + size > window.spaces[space].end) {
         fatal("the %s space is full at %zu MB", layout[space].name, layout[space].size / MB);

@@ -1,9 +1,11 @@
 /* runtime/base/space.h: the address window, and the spaces in it that an image saves.
  * Invariants:
- *  - The spaces and the card table lie below 2 GB, so an address in them fits an Address, an x86
- *    displacement and an immediate. Their base is drawn at random, once for each image.
+ *  - The spaces, the zones and the card table lie below 2 GB, so an address in them fits an
+ * Address, an x86 displacement and an immediate. Their base is drawn at random, once for each
+ * image.
  *  - Objects lie below 32 GB, so a compressed reference is an address divided by 8.
- *  - A space only grows, and points only into the window: an image needs no relocation. */
+ *  - A space only grows, and points only into the window: an image needs no relocation. What may be
+ *    freed lies in a zone of base/zone.h. */
 #pragma once
 
 #include "base/common.h"
@@ -12,12 +14,14 @@
 #define HEAP_WINDOW_END (32 * GB)
 #define MODULES_FILE_ADDRESS HEAP_WINDOW_END /* The JDK's lib/modules; objects may point at it. */
 #define CARD_SHIFT 9
+#define ZONES_BYTES (704 * MB)
+#define ZONE_CODE_BYTES (128 * MB) /* They begin with this much for code. */
 
 typedef enum {
     SPACE_CONSTANT, /* Metadata that is not written once it is published. */
     SPACE_MUTABLE,  /* Classes, methods, resolution slots, profiles and tables. */
-    SPACE_CODE,     /* Machine code; writable and executable. */
     SPACE_PINNED,   /* Objects that never move. Only the heap allocates here. */
+    SPACE_CODE,     /* Machine code; writable and executable. The zones' code follows it. */
     SPACE_COUNT,
 } SpaceId;
 
@@ -27,13 +31,21 @@ typedef struct {
     uint8_t *end;
 } Space;
 
+typedef uint32_t Address;
+
+/* The zones are handed out in granules, each as long as a card. */
+typedef struct {
+    Address zone;         /* 0 while it is free. */
+    Address first_object; /* The lowest that reaches into it. */
+} ZoneGranule;
+
 typedef struct {
     Space spaces[SPACE_COUNT];
     uint8_t *cards; /* A byte for each card of [0, HEAP_WINDOW_END), zero at first. Not saved. */
+    uint8_t *zones;
+    ZoneGranule *granules;
 } Window;
 extern Window window;
-
-typedef uint32_t Address;
 
 static inline Address address_of(const void *pointer) {
     return (Address)(uintptr_t)pointer;
@@ -55,6 +67,10 @@ bool space_create_all_at(uintptr_t base);
 void space_destroy_all(void);
 int space_protection(SpaceId space);
 
-/* Zeroed memory, aligned to 8 bytes (code to 16). Any thread may call this, in any state. */
+static inline size_t space_alignment(SpaceId space) {
+    return space == SPACE_CODE ? 16 : 8;
+}
+
+/* Zeroed and aligned memory. Any thread may call this, in any state. */
 void *space_allocate(SpaceId space, size_t size);
 void *space_copy(SpaceId space, const void *data, size_t size);

@@ -1,18 +1,33 @@
+/* A symbol that only zones have asked for counts them, and is freed with the last. It has a table
+ * of its own, which is read under the lock, because any thread may be in the other at any time. */
 #include "base/symbol.h"
 
 #include "base/lock.h"
-#include "base/space.h"
-#include "base/table.h"
+#include "base/zone.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#define SIZE_CLASSES 64
+
 typedef struct {
     const char *text;
     size_t length;
+    uint32_t hash;
 } SymbolKey;
 
-PERSISTENT static Table symbols;
+/* It precedes a counted symbol. One that has come to last has a user that never leaves. */
+typedef struct Count {
+    union {
+        uint64_t users;
+        struct Count *next_free;
+    };
+} Count;
+
+PERSISTENT static Table lasting;
+static Table counted;
+static Zone *counted_zone;
+static Count *free_lists[SIZE_CLASSES];
 static Lock symbols_lock = LOCK_INITIALIZER;
 
 static bool symbol_matches(const void *item, const void *key) {
@@ -22,34 +37,104 @@ static bool symbol_matches(const void *item, const void *key) {
            memcmp(symbol->text, wanted->text, wanted->length) == 0;
 }
 
-static uint32_t hash_text(const char *text, size_t length) {
-    return (uint32_t)XXH3_64bits(text, length);
+static SymbolKey key_of(const char *text, size_t length) {
+    return (SymbolKey){text, length, (uint32_t)XXH3_64bits(text, length)};
+}
+
+static Symbol *find_in(const Table *table, const SymbolKey *key) {
+    return table_find(table, key->hash, symbol_matches, key);
 }
 
 const Symbol *symbol_find(const char *text, size_t length) {
-    SymbolKey key = {text, length};
-    return table_find(&symbols, hash_text(text, length), symbol_matches, &key);
+    SymbolKey key = key_of(text, length);
+    const Symbol *symbol = find_in(&lasting, &key);
+    if (symbol != NULL || LOAD_ACQUIRE(&counted_zone) == NULL) {
+        return symbol;
+    }
+    WITH_LOCK(&symbols_lock);
+    return find_in(&counted, &key);
 }
 
-const Symbol *symbol_intern(const char *text, size_t length) {
-    SymbolKey key = {text, length};
-    uint32_t hash = hash_text(text, length);
-    Symbol *symbol = table_find(&symbols, hash, symbol_matches, &key);
+static size_t size_for(size_t length) {
+    return sizeof(Symbol) + length + 1;
+}
+
+/* The least power of two that holds a counted symbol. */
+static int size_class_for(size_t length) {
+    return SIZE_CLASSES - __builtin_clzll(sizeof(Count) + size_for(length) - 1);
+}
+
+static Count *count_of(const Symbol *symbol) {
+    return (Count *)symbol - 1;
+}
+
+static Symbol *fill(Symbol *symbol, const SymbolKey *key) {
+    symbol->hash = key->hash;
+    symbol->length = (uint32_t)key->length;
+    memcpy(symbol->text, key->text, key->length);
+    symbol->text[key->length] = '\0';
+    return symbol;
+}
+
+static Symbol *new_counted(const SymbolKey *key) {
+    if (counted_zone == NULL) {
+        STORE_RELEASE(&counted_zone, zone_create_lasting());
+    }
+    int size_class = size_class_for(key->length);
+    Count *count = free_lists[size_class];
+    if (count == NULL) {
+        count = zone_allocate(counted_zone, SPACE_CONSTANT, (size_t)1 << size_class);
+    }
+    free_lists[size_class] = count->next_free;
+    count->users = 0;
+    Symbol *symbol = fill((Symbol *)(count + 1), key);
+    table_add(&counted, key->hash, symbol);
+    return symbol;
+}
+
+/* Adds the symbol to a table of symbols that lacks it. */
+static Symbol *add_to(Zone *zone, Table *table, const SymbolKey *key) {
+    Symbol *symbol = find_in(&counted, key);
+    if (symbol == NULL && zone == NULL) {
+        symbol = fill(space_allocate(SPACE_CONSTANT, size_for(key->length)), key);
+    } else {
+        symbol = symbol != NULL ? symbol : new_counted(key);
+        count_of(symbol)->users++;
+    }
+    table_add(table, key->hash, symbol);
+    return symbol;
+}
+
+const Symbol *symbol_intern_in(Zone *zone, const char *text, size_t length) {
+    SymbolKey key = key_of(text, length);
+    const Symbol *symbol = find_in(&lasting, &key);
     if (symbol != NULL) {
         return symbol;
     }
     WITH_LOCK(&symbols_lock);
-    symbol = table_find(&symbols, hash, symbol_matches, &key);
-    if (symbol == NULL) {
-        symbol = space_allocate(SPACE_CONSTANT, sizeof(Symbol) + length + 1);
-        symbol->hash = hash;
-        symbol->length = (uint32_t)length;
-        memcpy(symbol->text, text, length);
-        table_add(&symbols, hash, symbol);
+    symbol = find_in(&lasting, &key);
+    if (symbol == NULL && zone != NULL) {
+        symbol = find_in(&zone->symbols, &key);
     }
-    return symbol;
+    return symbol != NULL ? symbol : add_to(zone, zone == NULL ? &lasting : &zone->symbols, &key);
+}
+
+static void release(void *item, UNUSED void *context) {
+    const Symbol *symbol = item;
+    Count *count = count_of(symbol);
+    if (--count->users == 0) {
+        table_remove(&counted, symbol->hash, symbol);
+        Count **list = &free_lists[size_class_for(symbol->length)];
+        count->next_free = *list;
+        *list = count;
+    }
+}
+
+void symbol_release_all(const Zone *zone) {
+    WITH_LOCK(&symbols_lock);
+    table_visit(&zone->symbols, release, NULL);
 }
 
 void symbol_seal_table(void) {
-    table_seal(&symbols);
+    table_seal(&lasting);
 }

@@ -15,7 +15,7 @@ const Code *code_of(Method *method, const char **problem) {
         return published;
     }
     SCOPED_ARENA(arena);
-    Emitter emitter = {.arena = &arena};
+    Emitter emitter = {.arena = &arena, .zone = zone_of(method)};
     if ((method->flags & METHOD_HANDLE_INTRINSIC) != 0) {
         lower_handle_intrinsic(&emitter, method);
     } else {

@@ -5,7 +5,8 @@
  *  - Every cycle of the control flow, through handlers too, passes a LOOP.
  *  - A handler starts with CATCH, and is reached in no other way.
  *  - An instruction that throws has not written its result.
- *  - Code is read-only. Its sites and profiles are in the mutable space. */
+ *  - Code is read-only. Its sites and profiles are in the mutable space. All lie in the zone of
+ *    their method, if it has one. */
 #pragma once
 
 #include "base/arena.h"
@@ -167,6 +168,7 @@ typedef struct {
     uint16_t constant;      /* The pool index; 0 if lowering linked it. */
     bool is_ready;          /* Linked, and its class is initialized if it needs that. */
     bool is_volatile;
+    bool is_watched; /* A class that it has seen may be unloaded before it. */
 } Site;
 
 typedef struct {

@@ -229,7 +229,7 @@ static void finish_handlers(Emitter *emitter, Code *code) {
             handlers[count++] = next;
         }
     }
-    code->handlers = space_copy(SPACE_CONSTANT, handlers, count * sizeof *handlers);
+    code->handlers = zone_copy(emitter->zone, SPACE_CONSTANT, handlers, count * sizeof *handlers);
     code->handler_count = count;
 }
 
@@ -242,7 +242,7 @@ const Code *emitter_finish(Emitter *emitter) {
     }
     uint32_t count = lay_out(emitter);
     size_t size = sizeof(Code) + count * (sizeof(Instruction) + sizeof(uint16_t));
-    Code *code = space_allocate(SPACE_CONSTANT, size);
+    Code *code = zone_allocate(emitter->zone, SPACE_CONSTANT, size);
     Instruction *instructions = (Instruction *)(code + 1);
     uint16_t *pcs = (uint16_t *)(instructions + count);
     for (uint32_t i = 0; i < emitter->blocks.count; i++) {
@@ -251,7 +251,8 @@ const Code *emitter_finish(Emitter *emitter) {
     *code = (Code){
         .instructions = instructions,
         .bytecode_pcs = pcs,
-        .branches = space_allocate(SPACE_MUTABLE, emitter->branch_count * sizeof(BranchProfile)),
+        .branches = zone_allocate(emitter->zone, SPACE_MUTABLE,
+                                  emitter->branch_count * sizeof(BranchProfile)),
         .instruction_count = count,
         .register_count = emitter->register_count + 1,
         .reference_local_end = emitter->reference_local_end,
@@ -262,25 +263,27 @@ const Code *emitter_finish(Emitter *emitter) {
     return code;
 }
 
-Address emitter_new_site(uint16_t constant) {
-    Site *site = space_allocate(SPACE_MUTABLE, sizeof(Site));
+Address emitter_new_site(const Emitter *emitter, uint16_t constant) {
+    Site *site = zone_allocate(emitter->zone, SPACE_MUTABLE, sizeof(Site));
     site->constant = constant;
     return address_of(site);
 }
 
-Address emitter_new_linked_site(const void *target) {
+Address emitter_new_linked_site(const Emitter *emitter, const void *target) {
     Site site = {.target = address_of(target), .is_ready = true};
-    return address_of(space_copy(SPACE_MUTABLE, &site, sizeof site));
+    return address_of(zone_copy(emitter->zone, SPACE_MUTABLE, &site, sizeof site));
 }
 
-ArgumentList *emitter_new_arguments(uint32_t count) {
-    ArgumentList *list = space_allocate(SPACE_CONSTANT, sizeof *list + count * sizeof(Register));
+ArgumentList *emitter_new_arguments(const Emitter *emitter, uint32_t count) {
+    ArgumentList *list =
+        zone_allocate(emitter->zone, SPACE_CONSTANT, sizeof *list + count * sizeof(Register));
     list->count = count;
     return list;
 }
 
-SwitchTable *emitter_new_switch(uint32_t count) {
-    SwitchTable *table = space_allocate(SPACE_CONSTANT, sizeof *table + count * sizeof(SwitchCase));
+SwitchTable *emitter_new_switch(const Emitter *emitter, uint32_t count) {
+    SwitchTable *table =
+        zone_allocate(emitter->zone, SPACE_CONSTANT, sizeof *table + count * sizeof(SwitchCase));
     table->count = count;
     return table;
 }

@@ -10,6 +10,7 @@ typedef uint32_t Label;
 
 typedef struct {
     Arena *arena;
+    Zone *zone;
     const char *problem;
     uint16_t source_pc; /* Where the next instruction comes from. It never falls within a block. */
     uint32_t register_count;
@@ -46,7 +47,7 @@ void emitter_cover(Emitter *emitter, SourceHandler handler);
 /* NULL if there is a problem. */
 const Code *emitter_finish(Emitter *emitter);
 
-Address emitter_new_site(uint16_t constant);
-Address emitter_new_linked_site(const void *target);
-ArgumentList *emitter_new_arguments(uint32_t count);
-SwitchTable *emitter_new_switch(uint32_t count);
+Address emitter_new_site(const Emitter *emitter, uint16_t constant);
+Address emitter_new_linked_site(const Emitter *emitter, const void *target);
+ArgumentList *emitter_new_arguments(const Emitter *emitter, uint32_t count);
+SwitchTable *emitter_new_switch(const Emitter *emitter, uint32_t count);

@@ -140,7 +140,7 @@ static Liveness *place_anchors(Arena *arena, const Code *code) {
         }
     }
     size_t size = sizeof(Liveness) + count * (sizeof *anchors + code->register_count);
-    Liveness *liveness = space_allocate(SPACE_CONSTANT, size);
+    Liveness *liveness = zone_allocate(zone_of(code), SPACE_CONSTANT, size);
     liveness->anchor_count = count;
     memcpy(liveness->anchors, anchors, count * sizeof *anchors);
     return liveness;

@@ -212,7 +212,7 @@ static void lower_switch(Flow *flow, const JavaInstruction *source) {
     operands_go_home(stack, 1);
     operands_load(stack, 1);
     uint16_t key = operands_pop(stack, TYPE_INT);
-    SwitchTable *table = emitter_new_switch(source->extra);
+    SwitchTable *table = emitter_new_switch(flow->lowering.emitter, source->extra);
     table->default_target = reach(flow, source->operand);
     for (uint32_t i = 0; i < table->count; i++) {
         SwitchCase next = java_switch_case(flow->lowering.code.bytecode, source, i);
@@ -340,7 +340,7 @@ static void lower_synchronization(Flow *flow) {
     Instruction fetch = {.opcode = OP_MOVE, .type = TYPE_REFERENCE, .a = flow->lock_register};
     if (method_is_static(flow->lowering.method)) {
         fetch.opcode = OP_LOAD_CONSTANT;
-        fetch.site = emitter_new_site(flow->lowering.file->this_index);
+        fetch.site = emitter_new_site(emitter, flow->lowering.file->this_index);
     }
     emitter_add(emitter, fetch);
     emit_on_reference(flow, OP_MONITOR_ENTER, flow->lock_register);

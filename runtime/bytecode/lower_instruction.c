@@ -75,7 +75,7 @@ static void lower_small_constant(Lowering *lowering, const JavaInstruction *sour
 }
 
 static void lower_with_site(Lowering *lowering, const JavaInstruction *source, Type type) {
-    Address site = emitter_new_site((uint16_t)source->operand);
+    Address site = emitter_new_site(lowering->emitter, (uint16_t)source->operand);
     lower_operation(lowering, (Instruction){.opcode = source->opcode, .type = type, .site = site});
 }
 
@@ -169,7 +169,7 @@ static Instruction choose_call(const Lowering *lowering, const JavaInstruction *
         }
         call.opcode = source->opcode == OP_INVOKE_VIRTUAL ? OP_INVOKE_ADAPTER : source->opcode;
     }
-    call.site = emitter_new_site((uint16_t)source->operand);
+    call.site = emitter_new_site(lowering->emitter, (uint16_t)source->operand);
     return call;
 }
 
@@ -187,7 +187,7 @@ static void lower_call(Lowering *lowering, const JavaInstruction *source) {
         return;
     }
     uint32_t first = source->opcode != OP_INVOKE_STATIC && source->opcode != OP_INVOKE_ADAPTER;
-    ArgumentList *list = emitter_new_arguments(first + signature.count);
+    ArgumentList *list = emitter_new_arguments(lowering->emitter, first + signature.count);
     for (uint32_t i = 0; i < list->count; i++) {
         list->items[i].type = i < first ? TYPE_REFERENCE : signature.parameters[i - first];
     }
@@ -221,9 +221,10 @@ static void lower_primitive_array(Lowering *lowering, const JavaInstruction *sou
     Type element = type_from_array_code(source->operand);
     if (require(lowering, element != TYPE_COUNT, "Illegal primitive array type")) {
         Class *class = link_array_class(link_primitive_class(element));
-        lower_operation(lowering, (Instruction){.opcode = OP_NEW_ARRAY,
-                                                .type = TYPE_REFERENCE,
-                                                .site = emitter_new_linked_site(class)});
+        lower_operation(lowering,
+                        (Instruction){.opcode = OP_NEW_ARRAY,
+                                      .type = TYPE_REFERENCE,
+                                      .site = emitter_new_linked_site(lowering->emitter, class)});
     }
 }
 
@@ -233,13 +234,14 @@ static void lower_multi_array(Lowering *lowering, const JavaInstruction *source)
                  "Illegal dimension in multianewarray instruction")) {
         return;
     }
-    ArgumentList *lengths = emitter_new_arguments((uint32_t)source->extra);
+    ArgumentList *lengths = emitter_new_arguments(lowering->emitter, (uint32_t)source->extra);
     for (uint32_t i = 0; i < lengths->count; i++) {
         lengths->items[i].type = TYPE_INT;
     }
     Instruction instruction = {.opcode = OP_NEW_MULTI_ARRAY,
                                .type = TYPE_REFERENCE,
-                               .site = emitter_new_site((uint16_t)source->operand)};
+                               .site =
+                                   emitter_new_site(lowering->emitter, (uint16_t)source->operand)};
     lower_with_arguments(lowering, instruction, lengths);
 }
 
@@ -289,7 +291,7 @@ void lower_instruction(Lowering *lowering, const JavaInstruction *instruction) {
 }
 
 void lower_handle_intrinsic(Emitter *emitter, const Method *method) {
-    ArgumentList *list = emitter_new_arguments(method->argument_count);
+    ArgumentList *list = emitter_new_arguments(emitter, method->argument_count);
     for (uint16_t i = 0; i < method->argument_count; i++) {
         list->items[i] = (Register){i, type_widen(method_argument_type(method, i))};
     }

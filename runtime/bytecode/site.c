@@ -29,7 +29,7 @@ static const void *resolve_loadable(Thread *self, Class *caller, uint16_t index,
     }
     if (tag == CONSTANT_CLASS) {
         Class *class = link_resolve_class(self, caller, index);
-        return class == NULL ? NULL : heap_new_cell(class->mirror);
+        return class == NULL ? NULL : heap_new_cell_in(zone_of(caller), class->mirror);
     }
     Handle cell = method_handle_resolve_constant(self, caller, index);
     if (cell == NULL || type == TYPE_REFERENCE) {
@@ -37,7 +37,7 @@ static const void *resolve_loadable(Thread *self, Class *caller, uint16_t index,
     }
     Value value = NO_VALUE;
     invoke_unbox(handle_get(cell), &value);
-    return space_copy(SPACE_CONSTANT, &value, sizeof value);
+    return zone_copy(zone_of(caller), SPACE_CONSTANT, &value, sizeof value);
 }
 
 static bool link_class_site(Thread *self, Class *caller, Opcode opcode, Site *site) {
@@ -141,10 +141,11 @@ static bool settle_adapter(Thread *self, Site *site, const AdapterLink *link) {
     bool is_open = site->target == 0 && site->extra == 0;
     if (is_open && link->adapter != NULL) {
         site->extra = address_of(link->appendix);
+        heap_keep(site, link->adapter);
         return publish(site, link->adapter);
     }
     if (is_open && exception_is(self, JAVA_LANG "LinkageError")) {
-        site->extra = address_of(heap_new_cell(self->exception));
+        site->extra = address_of(heap_new_cell_in(zone_of(site), self->exception));
         return true;
     }
     if (!is_open) {

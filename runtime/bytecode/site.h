@@ -15,3 +15,8 @@ bool site_link_if_at_hand(Thread *self, Method *method, const Instruction *instr
 Class *site_class_to_initialize(const Instruction *instruction);
 /* Links and initializes. `is_ready` stays false while this thread is still initializing. */
 bool site_prepare(Thread *self, Method *method, const Instruction *instruction);
+
+/* Gives the class a free place in the site's profile. Whoever profiles must come through here. */
+__attribute__((cold)) void site_add_seen(Site *site, Address class);
+/* Takes the classes that are being unloaded out of the profiles. */
+void site_forget_dead(void);

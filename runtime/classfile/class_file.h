@@ -1,6 +1,6 @@
 /* runtime/classfile/class_file.h: a parsed class file. It is a pure function of the bytes, lies in
- * the constant space and points into them. Its indices have been checked, except those inside
- * bytecode, stack maps, annotations and MethodParameters. */
+ * the constant space or a zone, and points into them. Its indices have been checked, except those
+ * inside bytecode, stack maps, annotations and MethodParameters. */
 #pragma once
 
 #include "base/symbol.h"
@@ -107,6 +107,7 @@ typedef struct {
     const char *name; /* For messages; NULL if it is not known. */
     bool is_trusted;  /* The JDK made them: names, flags and attributes need no checks. */
     bool allows_preview;
+    Zone *zone;
 } ClassFileInput;
 
 typedef enum {

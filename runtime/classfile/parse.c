@@ -1,6 +1,5 @@
 /* Reads the outline of a class file: its header, supertypes and members (JVMS 4.1). */
 #include "base/arena.h"
-#include "base/space.h"
 #include "classfile/parser.h"
 
 #include <stdarg.h>
@@ -190,7 +189,7 @@ static bool read_this_and_super(Parser *parser) {
 
 static bool read_interfaces(Parser *parser) {
     uint16_t count = reader_u16(&parser->reader);
-    const Symbol **names = space_allocate(SPACE_CONSTANT, count * sizeof(Symbol *));
+    const Symbol **names = zone_allocate(parser->zone, SPACE_CONSTANT, count * sizeof(Symbol *));
     for (uint16_t i = 0; i < count; i++) {
         names[i] = read_class_name(parser, "interface");
         if (names[i] == NULL) {
@@ -267,7 +266,7 @@ static const MemberInfo *find_duplicate(const MemberInfo *members, uint16_t coun
 
 static bool read_members(Parser *parser, bool is_method, const MemberInfo **out, uint16_t *count) {
     *count = reader_u16(&parser->reader);
-    MemberInfo *members = space_allocate(SPACE_CONSTANT, *count * sizeof(MemberInfo));
+    MemberInfo *members = zone_allocate(parser->zone, SPACE_CONSTANT, *count * sizeof(MemberInfo));
     *out = members;
     for (uint16_t i = 0; i < *count; i++) {
         if (!read_member(parser, is_method, &members[i])) {
@@ -287,10 +286,11 @@ static bool check_end(Parser *parser) {
 }
 
 const ClassFile *class_file_parse(const ClassFileInput *input, ClassFileError *error) {
-    ClassFile *file = space_allocate(SPACE_CONSTANT, sizeof *file);
+    ClassFile *file = zone_allocate(input->zone, SPACE_CONSTANT, sizeof *file);
     file->bytes = input->bytes;
     Parser parser = {
         .reader = reader_of(input->bytes),
+        .zone = input->zone,
         .file = file,
         .name = input->name != NULL ? input->name : "<Unknown>",
         .is_trusted = input->is_trusted,

@@ -1,5 +1,4 @@
 /* Reads lists of attributes, and checks those that the VM knows (JVMS 4.7). */
-#include "base/space.h"
 #include "classfile/parser.h"
 
 #define MAX_CODE_LENGTH 65535
@@ -301,7 +300,7 @@ bool parser_read_bootstrap_methods(Parser *parser) {
         return parser_reject(parser, "Missing BootstrapMethods %s",
                              reader.bytes == NULL ? "attribute" : "entry");
     }
-    Bytes *entries = space_allocate(SPACE_CONSTANT, count * sizeof(Bytes));
+    Bytes *entries = zone_allocate(parser->zone, SPACE_CONSTANT, count * sizeof(Bytes));
     for (uint16_t i = 0; i < count; i++) {
         size_t start = reader.offset;
         reader_u16(&reader); /* The method handle. */

@@ -1,5 +1,4 @@
 /* Reads and checks the constant pool (JVMS 4.4). */
-#include "base/space.h"
 #include "classfile/parser.h"
 
 enum { TAG_MODULE = 19, TAG_PACKAGE = 20 };
@@ -37,7 +36,7 @@ static bool read_utf8(Parser *parser, Constant *constant) {
     if (text.data == NULL || (!parser->is_trusted && !is_modified_utf8(text))) {
         return parser_reject(parser, "Illegal UTF8 string in constant pool");
     }
-    constant->symbol = symbol_intern((const char *)text.data, text.size);
+    constant->symbol = symbol_intern_in(parser->zone, (const char *)text.data, text.size);
     return true;
 }
 
@@ -201,8 +200,8 @@ bool parser_read_constants(Parser *parser) {
     if (count == 0) {
         return parser_reject(parser, "Illegal constant pool size 0");
     }
-    ConstantTag *tags = space_allocate(SPACE_CONSTANT, count * sizeof(ConstantTag));
-    Constant *constants = space_allocate(SPACE_CONSTANT, count * sizeof(Constant));
+    ConstantTag *tags = zone_allocate(parser->zone, SPACE_CONSTANT, count * sizeof(ConstantTag));
+    Constant *constants = zone_allocate(parser->zone, SPACE_CONSTANT, count * sizeof(Constant));
     parser->file->constant_count = count;
     parser->file->tags = tags;
     parser->file->constants = constants;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/reader.h"
+#include "base/zone.h"
 #include "classfile/class_file.h"
 
 /* The major versions at which the format changed. */
@@ -21,6 +22,7 @@ enum {
 
 typedef struct {
     Reader reader;
+    Zone *zone;
     ClassFile *file;
     const char *name;
     bool is_trusted;

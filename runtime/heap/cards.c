@@ -38,6 +38,9 @@ Space cards_index_pinned(void) {
 static Card card_at(const Space *space, size_t index) {
     size_t offset = index << CARD_SHIFT;
     uint8_t *start = space->start + offset;
+    if (zone_of(start) != NULL) {
+        return zones_card_at(start);
+    }
     Ref first = (uintptr_t)start < OLD_START ? *pinned_start_entry(offset) : heap.old_starts[index];
     uintptr_t end = MIN((uintptr_t)start + CARD_BYTES, (uintptr_t)space->top);
     return (Card){card_of(start), ref_decode(first), (uintptr_t)start, end};

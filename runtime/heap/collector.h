@@ -5,7 +5,7 @@
  * Invariants:
  *  - The old generation is zero above its top, and has addresses for all that may be in the heap.
  *    So neither promotion nor compaction can fail.
- *  - A pinned card that refers to the movable heap is dirty or remembered. */
+ *  - A pinned card that refers to the movable heap or into a zone is dirty or remembered. */
 #pragma once
 
 #include "base/pages.h"
@@ -26,7 +26,7 @@
 #define OBJECT_ALIGNMENT ((size_t)1 << REF_SHIFT)
 #define CARD_BYTES ((size_t)1 << CARD_SHIFT)
 #define CARD_CLEAN 0
-#define CARD_REMEMBERED 2 /* A pinned card that refers to old objects, but to no young one. */
+#define CARD_REMEMBERED 2 /* A pinned card that refers to mortal objects, but to no young one. */
 
 typedef struct {
     Space eden;
@@ -54,6 +54,11 @@ static inline uint8_t *heap_idle_survivor(void) {
 
 static inline bool ref_is_movable(Ref ref) {
     return ref >= OLD_START >> REF_SHIFT;
+}
+
+/* Movable, or in a zone. */
+static inline bool ref_is_mortal(Ref ref) {
+    return ref >= (uintptr_t)window.zones >> REF_SHIFT;
 }
 
 static inline bool ref_is_young(Ref ref) {
@@ -120,7 +125,7 @@ typedef struct {
 
 typedef void CardVisitor(const Card *card, void *context);
 
-/* Visits the cards of an old or pinned space whose state has a bit of the mask. */
+/* Visits the cards of the old, pinned or zones' space whose state has a bit of the mask. */
 void cards_visit(Space space, uint8_t mask, CardVisitor *visit, void *context);
 /* Finds the starts of the objects that were pinned since the last call, and returns the space. */
 Space cards_index_pinned(void);
@@ -147,7 +152,7 @@ static inline void card_remember(const Ref *slot) {
     }
     if (ref_is_young(*slot)) {
         *card_of(slot) = CARD_DIRTY;
-    } else if ((uintptr_t)slot < OLD_START && ref_is_movable(*slot) &&
+    } else if ((uintptr_t)slot < OLD_START && ref_is_mortal(*slot) &&
                *card_of(slot) == CARD_CLEAN) {
         *card_of(slot) = CARD_REMEMBERED;
     }
@@ -160,6 +165,10 @@ static inline void cards_note_old_object(const void *object, size_t size) {
     }
 }
 
+/* heap.c */
+
+void heap_report_exhaustion(Thread *self, const char *message);
+
 /* pinned.c */
 
 /* The pinned space, up to a top below which every object has its header. */
@@ -170,6 +179,13 @@ void pinned_visit_weak_cells(SlotVisitor *visit, void *context);
 
 /* Visits once each strong root that is no slot of an object. The slot may be a temporary copy. */
 void roots_visit(SlotVisitor *visit, void *context);
+
+/* zones.c */
+
+void zones_visit_objects(const Zone *zone, void (*visit)(Object *object, void *context),
+                         void *context);
+Card zones_card_at(uint8_t *start);
+void zones_reach_from_frames(void);
 
 /* references.c */
 
@@ -197,7 +213,8 @@ size_t scavenge_run(void);
 
 /* compact.c */
 
-/* Slides all that is live to the start of the old generation, or into the pinned space. */
+/* Slides all that is live to the start of the old generation, or into the pinned space, and
+ * frees the zones that are not. */
 void compact_run(bool into_pinned);
 
 /* sizing.c */

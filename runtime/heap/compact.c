@@ -4,6 +4,7 @@
  * and references can be updated in any order, before or after their objects move. Parallel workers
  * could therefore take cards, stack entries and runs of blocks each for themselves. */
 #include "heap/collector.h"
+#include "link/link.h"
 
 #include <string.h>
 
@@ -11,6 +12,8 @@
 #define BLOCK_COUNT ((HEAP_WINDOW_END >> REF_SHIFT) / BLOCK_WORDS)
 #define HUGE_TABLE_HEAP_BYTES (64 * MB) /* From here on, huge pages under the table pay. */
 #define PREFETCH_DEPTH 8
+/* The dearer a full collection, the more metadata it takes to call for one. */
+#define OLD_BYTES_PER_ZONE_SLACK 8
 
 typedef struct __attribute__((packed, aligned(4))) {
     uint64_t live;
@@ -48,17 +51,23 @@ static ALWAYS_INLINE void mark_slot(Ref *slot, void *context) {
     if (is_unmarked(ref)) {
         blocks[ref / BLOCK_WORDS].live |= bit_of(ref);
         *marker->stack++ = ref;
+    } else {
+        zone_reach(ref_decode(ref));
     }
 }
 
+static ALWAYS_INLINE bool is_unreached(Ref ref) {
+    return is_unmarked(ref) || zone_is_dead(ref_decode(ref));
+}
+
 static ALWAYS_INLINE void mark_referent(Ref *slot, void *context) {
-    if (is_unmarked(*slot) && !references_discover(slot)) {
+    if (is_unreached(*slot) && !references_discover(slot)) {
         mark_slot(slot, context);
     }
 }
 
 /* Objects pass from the stack through a short queue, to give their memory time to arrive. */
-static void drain(Marker *shared) {
+static void drain_stack(Marker *shared) {
     Marker marker = *shared;
     const Ref *bottom = heap.work_stack;
     Ref queue[PREFETCH_DEPTH];
@@ -76,10 +85,23 @@ static void drain(Marker *shared) {
         Ref ref = queue[left++ % PREFETCH_DEPTH];
         Object *object = ref_decode(ref);
         const Class *class = object_class(object);
+        zone_reach(class);
         mark_words(ref, object_size(object, class) >> REF_SHIFT);
         object_visit_slots(object, class, mark_slot, mark_referent, &marker);
     }
     *shared = marker;
+}
+
+static void mark_from_zone_object(Object *object, void *context) {
+    object_visit_slots(object, object_class(object), mark_slot, mark_slot, context);
+}
+
+static void drain(Marker *marker) {
+    drain_stack(marker);
+    for (const Zone *zone; (zone = zone_next_to_scan()) != NULL;) {
+        zones_visit_objects(zone, mark_from_zone_object, marker);
+        drain_stack(marker);
+    }
 }
 
 static void trace_slot(Ref *slot, void *context) {
@@ -92,11 +114,13 @@ static void mark_card(const Card *card, void *context) {
 }
 
 static bool survives(Ref *slot, UNUSED void *context) {
-    return !is_unmarked(*slot);
+    return !is_unreached(*slot);
 }
 
 static void mark_live_objects(Space pinned) {
     Marker marker = {heap.work_stack};
+    zone_begin_marking();
+    zones_reach_from_frames();
     cards_visit(pinned, CARD_DIRTY | CARD_REMEMBERED, mark_card, &marker);
     roots_visit(trace_slot, &marker);
     drain(&marker);
@@ -208,6 +232,10 @@ void compact_run(bool into_pinned) {
     Space pinned = cards_index_pinned();
     prepare_blocks();
     mark_live_objects(pinned);
+    if (zone_any_exists()) {
+        link_forget_dead();
+    }
+    zone_free_dead(space_used(&heap.old) / OLD_BYTES_PER_ZONE_SLACK);
 
     uint8_t *top = heap.old.start;
     if (into_pinned) {
@@ -218,6 +246,7 @@ void compact_run(bool into_pinned) {
     roots_visit(update_root, NULL);
     pinned_visit_weak_cells(update_root, NULL);
     cards_visit(pinned, CARD_DIRTY | CARD_REMEMBERED, update_card, NULL);
+    cards_visit(zone_object_space(), CARD_DIRTY | CARD_REMEMBERED, update_card, NULL);
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         top = slide_space(&spaces[i], top);
     }

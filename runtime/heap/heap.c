@@ -78,9 +78,9 @@ static uint8_t *claim_in_eden(size_t least, size_t *size) {
     return start;
 }
 
-static uint8_t *claim_in_old(size_t size) {
+static uint8_t *claim_in_old(size_t size, bool within_limit) {
     WITH_LOCK(&old_lock);
-    if (!sizing_old_has_room(size)) {
+    if (within_limit && !sizing_old_has_room(size)) {
         return NULL;
     }
     uint8_t *start = heap.old.top;
@@ -129,16 +129,18 @@ static uint8_t *claim(Thread *self, size_t size) {
     if (size <= LARGEST_BUFFERED_OBJECT) {
         return claim_with_new_buffer(self, size);
     }
-    return size > sizing_large_object_bytes() ? claim_in_old(size) : claim_in_eden(size, &size);
+    return size > sizing_large_object_bytes() ? claim_in_old(size, true)
+                                              : claim_in_eden(size, &size);
 }
 
-static bool is_stress_due(size_t size) {
-    return options.stress_gc && size <= sizing_large_object_bytes();
+static bool is_collection_due(size_t size) {
+    return zone_collection_is_due() || (options.stress_gc && size <= sizing_large_object_bytes());
 }
 
 static Collection first_collection(size_t size) {
     static unsigned stress_count;
-    bool is_full = heap.old.top > heap.old.end || size > sizing_large_object_bytes() ||
+    bool is_full = heap.old.top > heap.old.end || zone_collection_is_due() ||
+                   size > sizing_large_object_bytes() ||
                    (options.stress_gc && ++stress_count % STRESS_FULL_PERIOD == 0);
     return is_full ? COLLECT_FULL : COLLECT_YOUNG;
 }
@@ -147,7 +149,8 @@ static Collection first_collection(size_t size) {
 static uint8_t *collect_and_claim(Thread *self, size_t size) {
     uint8_t *memory = NULL;
     for (Collection next = first_collection(size); memory == NULL && next <= COLLECT_SOFT; next++) {
-        collect_run(next, "Allocation Failure", size);
+        collect_run(next, zone_collection_is_due() ? "Metadata GC Threshold" : "Allocation Failure",
+                    size);
         if (sizing_can_afford(size)) {
             memory = claim(self, size);
         }
@@ -155,7 +158,7 @@ static uint8_t *collect_and_claim(Thread *self, size_t size) {
     return memory;
 }
 
-static void report_exhaustion(Thread *self, const char *message) {
+void heap_report_exhaustion(Thread *self, const char *message) {
     if (options.exit_on_out_of_memory) {
         printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         boot_halt(OUT_OF_MEMORY_STATUS);
@@ -165,10 +168,10 @@ static void report_exhaustion(Thread *self, const char *message) {
 
 /* Zeroed memory, which must get its header before the next safepoint. */
 static uint8_t *allocate_slow(Thread *self, size_t size) {
-    uint8_t *memory = options.stress_gc ? NULL : claim(self, size);
+    uint8_t *memory = options.stress_gc || zone_collection_is_due() ? NULL : claim(self, size);
     while (memory == NULL) {
         sizing_settle();
-        memory = is_stress_due(size) ? NULL : claim(self, size);
+        memory = is_collection_due(size) ? NULL : claim(self, size);
         /* If another thread was first, its collection has probably made room. */
         if (memory == NULL && safepoint_try_begin(self)) {
             memory = collect_and_claim(self, size);
@@ -178,7 +181,7 @@ static uint8_t *allocate_slow(Thread *self, size_t size) {
         }
     }
     if (memory == NULL) {
-        report_exhaustion(self, "Java heap space");
+        heap_report_exhaustion(self, "Java heap space");
     }
     return memory;
 }
@@ -188,6 +191,8 @@ static ALWAYS_INLINE Object *allocate(Thread *self, const Class *class, size_t s
     if (LIKELY(size <= (size_t)(self->allocation_end - memory))) {
         self->allocation_top = memory + size;
     } else {
+        HANDLE_SCOPE(self);
+        heap_hold(self, class); /* It may have no other instance. */
         memory = allocate_slow(self, size);
         if (memory == NULL) {
             return NULL;
@@ -195,6 +200,20 @@ static ALWAYS_INLINE Object *allocate(Thread *self, const Class *class, size_t s
     }
     ((Object *)memory)->class = address_of(class);
     return (Object *)memory;
+}
+
+Object *heap_new_at_once(Class *class, int32_t length) {
+    size_t size = class->instance_size != 0 ? class->instance_size : array_size(class, length);
+    Object *object = (Object *)claim_in_eden(size, &size);
+    if (object == NULL) {
+        sizing_settle();
+        object = (Object *)claim_in_old(size, false);
+    }
+    object->class = address_of(class);
+    if (class->instance_size == 0) {
+        ((ArrayHeader *)object)->length = length;
+    }
+    return object;
 }
 
 static Object *register_if_finalizable(Thread *self, Object *object) {
@@ -223,7 +242,7 @@ Object *heap_new_array(Thread *self, Class *array_class, int32_t length) {
         return NULL;
     }
     if (UNLIKELY(length > MAX_ARRAY_LENGTH)) {
-        report_exhaustion(self, "Requested array size exceeds VM limit");
+        heap_report_exhaustion(self, "Requested array size exceeds VM limit");
         return NULL;
     }
     Object *array = allocate(self, array_class, array_size(array_class, length));

@@ -2,13 +2,15 @@
  * Invariants:
  *  - Objects move only while every other thread is at a safepoint or in native state.
  *  - Every reference from an old or pinned object to a young one lies on a dirty card.
- *  - Pinned objects (the image's, mirrors, statics, cells) are immortal. Only their marked cards
- *    are roots, so a collection writes to no clean page of an image.
+ *  - Pinned objects (the image's, mirrors, statics, cells) live as long as their zone. Only their
+ *    marked cards are roots, so a collection writes to no clean page of an image.
  *  - The roots are those cards and the threads. The VM keeps an object alive with a cell.
+ *  - A full collection takes no zone's cards for roots, and frees the zones that it does not reach.
  *  - A thread's allocation buffer is zeroed, so allocating writes only the class and length.
  * Whatever takes `self` may collect. It returns NULL with an exception pending on failure. */
 #pragma once
 
+#include "base/zone.h"
 #include "heap/object.h"
 #include "link/class.h"
 #include "thread/thread.h"
@@ -46,12 +48,23 @@ size_t heap_object_size(const Object *object);
 /* Positive. Never reaches a safepoint. */
 int32_t heap_identity_hash(Thread *self, Object *object);
 
+/* For a small object that a running thread needs where it must not reach a safepoint. It may take
+ * the heap beyond its limit. The length is ignored unless the class is an array's. */
+Object *heap_new_at_once(Class *class, int32_t length);
+
 /* These never fail and never reach a safepoint. They work before heap_create. */
-Object *heap_new_pinned_instance(Class *class);
-Object *heap_new_pinned_array(Class *array_class, int32_t length);
+Object *heap_new_pinned_instance(Zone *zone, Class *class);
+Object *heap_new_pinned_array(Zone *zone, Class *array_class, int32_t length);
 /* A strong root with an Address, saved in images. Write to it with ref_store. */
 Handle heap_new_cell(Object *object);
+/* A cell that lives, and holds its object, as long as the zone does. */
+Handle heap_new_cell_in(Zone *zone, Object *object);
 void heap_free_cell(Handle cell);
+/* An object that keeps the zone of this address alive; null if it has none. */
+Object *heap_anchor_of(const void *metadata);
+/* These keep the zone of `metadata` alive: as long as that of `keeper`, or as a local handle. */
+void heap_keep(const void *keeper, const void *metadata);
+void heap_hold(Thread *self, const void *metadata);
 /* A root that is cleared, as a phantom reference is, when its object dies. Not saved. */
 Handle heap_new_weak_cell(Object *object);
 void heap_free_weak_cell(Handle cell);
@@ -61,6 +74,8 @@ bool heap_is_weak_cell(const Ref *handle);
 void heap_set_cell_class(Class *object_array_class);
 
 void heap_collect_fully(Thread *self);
+/* Before a class is defined in a zone. False means an exception is pending. */
+bool heap_make_room_for_class(Thread *self);
 void heap_release_thread(Thread *thread);
 uint64_t heap_max_bytes(void);
 uint64_t heap_committed_bytes(void);

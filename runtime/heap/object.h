@@ -45,6 +45,7 @@ static inline Class *object_class(const Object *object) {
     return address_to_pointer(object->class);
 }
 
+/* It never moves; but one that is in a zone may die. */
 static inline bool object_is_pinned(const Object *object) {
     return (uintptr_t)object < HEAP_WINDOW_START;
 }

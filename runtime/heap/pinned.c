@@ -4,6 +4,7 @@
 #include "heap/collector.h"
 
 #define CELLS_PER_BLOCK 124 /* With its header, a block is as long as a card. */
+#define CELLS_PER_ZONE_BLOCK 12
 #define MAX_WEAK_CELLS (64 * MB)
 
 /* Cells are taken from [next, end), or else from those that were freed. */
@@ -21,26 +22,26 @@ static CellPool weak_pool;
 static Ref *weak_cells;
 static Arena freed_arena;
 
-static Object *allocate_locked(Class *class, size_t size) {
-    Object *object = space_allocate(SPACE_PINNED, size);
+static Object *allocate_locked(Zone *zone, Class *class, size_t size) {
+    Object *object = zone_allocate(zone, SPACE_PINNED, size);
     object->class = address_of(class);
     return object;
 }
 
-static Object *allocate_array_locked(Class *array_class, int32_t length) {
-    Object *array = allocate_locked(array_class, array_size(array_class, length));
+static Object *allocate_array_locked(Zone *zone, Class *array_class, int32_t length) {
+    Object *array = allocate_locked(zone, array_class, array_size(array_class, length));
     ((ArrayHeader *)array)->length = length;
     return array;
 }
 
-Object *heap_new_pinned_instance(Class *class) {
+Object *heap_new_pinned_instance(Zone *zone, Class *class) {
     WITH_LOCK(&lock);
-    return allocate_locked(class, class->instance_size);
+    return allocate_locked(zone, class, class->instance_size);
 }
 
-Object *heap_new_pinned_array(Class *array_class, int32_t length) {
+Object *heap_new_pinned_array(Zone *zone, Class *array_class, int32_t length) {
     WITH_LOCK(&lock);
-    return allocate_array_locked(array_class, length);
+    return allocate_array_locked(zone, array_class, length);
 }
 
 Space pinned_space(void) {
@@ -70,7 +71,7 @@ Handle heap_new_cell(Object *object) {
     WITH_LOCK(&lock);
     Handle cell = take_cell(&strong_pool);
     if (cell == NULL) {
-        cell = array_data(allocate_array_locked(cell_class, CELLS_PER_BLOCK));
+        cell = array_data(allocate_array_locked(NULL, cell_class, CELLS_PER_BLOCK));
         strong_pool.next = cell + 1;
         strong_pool.end = cell + CELLS_PER_BLOCK;
     }
@@ -78,8 +79,57 @@ Handle heap_new_cell(Object *object) {
     return cell;
 }
 
+static void add_zone_block(Zone *zone) {
+    Object *block = allocate_array_locked(zone, cell_class, CELLS_PER_ZONE_BLOCK);
+    zone->next_cell = address_of(array_data(block));
+    zone->cells_end = zone->next_cell + CELLS_PER_ZONE_BLOCK * sizeof(Ref);
+    STORE_RELEASE(&zone->anchor, address_of(block));
+}
+
+Handle heap_new_cell_in(Zone *zone, Object *object) {
+    if (zone == NULL) {
+        return heap_new_cell(object);
+    }
+    WITH_LOCK(&lock);
+    if (zone->next_cell == zone->cells_end) {
+        add_zone_block(zone);
+    }
+    Handle cell = address_to_pointer(zone->next_cell);
+    zone->next_cell += sizeof(Ref);
+    ref_store(cell, object);
+    return cell;
+}
+
 void heap_free_cell(Handle cell) {
-    return_cell(&strong_pool, cell);
+    if (zone_of(cell) != NULL) {
+        *cell = 0;
+    } else {
+        return_cell(&strong_pool, cell);
+    }
+}
+
+Object *heap_anchor_of(const void *metadata) {
+    Zone *zone = zone_of(metadata);
+    if (zone == NULL) {
+        return NULL;
+    }
+    if (LOAD_ACQUIRE(&zone->anchor) == 0) {
+        WITH_LOCK(&lock);
+        add_zone_block(zone);
+    }
+    return address_to_pointer(LOAD_ACQUIRE(&zone->anchor));
+}
+
+void heap_keep(const void *keeper, const void *metadata) {
+    if (zone_of(metadata) != NULL && zone_of(metadata) != zone_of(keeper)) {
+        heap_new_cell_in(zone_of(keeper), heap_anchor_of(metadata));
+    }
+}
+
+void heap_hold(Thread *self, const void *metadata) {
+    if (zone_of(metadata) != NULL) {
+        handle_new(self, heap_anchor_of(metadata));
+    }
 }
 
 Handle heap_new_weak_cell(Object *object) {

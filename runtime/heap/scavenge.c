@@ -169,6 +169,7 @@ size_t scavenge_run(void) {
         *card_of(heap.old.top) = CARD_DIRTY;
     }
     cards_visit(cards_index_pinned(), CARD_DIRTY, trace_card, &scavenger);
+    cards_visit(zone_object_space(), CARD_DIRTY, trace_card, &scavenger);
     roots_visit(trace_root, &scavenger);
     references_process(&(Tracer){survives, trace_slot, &scavenger});
 

@@ -6,13 +6,12 @@
 
 #define START_BITS_BYTES ((HEAP_WINDOW_END >> REF_SHIFT) / 8)
 
-typedef struct {
+typedef struct Verifier {
     const char *moment;
     uint8_t *start_bits; /* One for each word, set where an object starts. */
-    Object *holder;      /* NULL while the roots are checked. */
+    void (*visit)(struct Verifier *verifier, Object *object);
+    Object *holder; /* NULL while the roots are checked. */
 } Verifier;
-
-typedef void ObjectVisitor(Verifier *verifier, Object *object);
 
 static _Noreturn void report(const Verifier *verifier, const Ref *slot, const char *fault) {
     void *target = ref_decode(*slot);
@@ -24,18 +23,19 @@ static _Noreturn void report(const Verifier *verifier, const Ref *slot, const ch
           object_class(verifier->holder)->name->text, (void *)verifier->holder, target, fault);
 }
 
-static void walk_space(Verifier *verifier, const Space *space, ObjectVisitor *visit) {
+static void walk_space(Verifier *verifier, const Space *space) {
     for (uint8_t *next = space->start; next < space->top;) {
         Object *object = (Object *)next;
         if (object->class == 0 && space->start == heap.eden.start) {
             next += OBJECT_ALIGNMENT; /* The unused end of an allocation buffer. */
             continue;
         }
-        if (!space_contains(SPACE_MUTABLE, object_class(object)) ||
+        const Class *class = object_class(object);
+        if ((!space_contains(SPACE_MUTABLE, class) && zone_of(class) == NULL) ||
             heap_object_size(object) > (size_t)(space->top - next)) {
             fatal("%s, the object at %p has a broken header", verifier->moment, (void *)object);
         }
-        visit(verifier, object);
+        verifier->visit(verifier, object);
         next += heap_object_size(object);
     }
 }
@@ -57,8 +57,8 @@ static void check_slot(Ref *slot, void *context) {
     if ((uintptr_t)slot < YOUNG_START && ref_is_young(*slot) && *card_of(slot) != CARD_DIRTY) {
         report(context, slot, "is young, yet the card is not dirty");
     }
-    if ((uintptr_t)slot < OLD_START && ref_is_movable(*slot) && *card_of(slot) == CARD_CLEAN) {
-        report(context, slot, "is movable, yet the card is clean");
+    if ((uintptr_t)slot < OLD_START && ref_is_mortal(*slot) && *card_of(slot) == CARD_CLEAN) {
+        report(context, slot, "is mortal, yet the card is clean");
     }
 }
 
@@ -67,16 +67,30 @@ static void check_object(Verifier *verifier, Object *object) {
     object_visit_slots(object, object_class(object), check_slot, check_slot, verifier);
 }
 
-void verify_heap(const char *moment) {
+static void visit_zone_object(Object *object, void *context) {
+    Verifier *verifier = context;
+    verifier->visit(verifier, object);
+}
+
+static void walk_zone(Zone *zone, void *verifier) {
+    zones_visit_objects(zone, visit_zone_object, verifier);
+}
+
+static void walk_all(Verifier *verifier) {
     const Space spaces[] = {pinned_space(), heap.old, heap.survivor, heap.eden};
-    Verifier verifier = {moment, pages_reserve(0, START_BITS_BYTES, "verifying the heap"), NULL};
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        walk_space(&verifier, &spaces[i], note_start);
+        walk_space(verifier, &spaces[i]);
     }
+    zone_visit_all(walk_zone, verifier);
+}
+
+void verify_heap(const char *moment) {
+    uint8_t *start_bits = pages_reserve(0, START_BITS_BYTES, "verifying the heap");
+    Verifier verifier = {moment, start_bits, note_start, NULL};
+    walk_all(&verifier);
     roots_visit(check_target, &verifier);
     pinned_visit_weak_cells(check_target, &verifier);
-    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        walk_space(&verifier, &spaces[i], check_object);
-    }
+    verifier.visit = check_object;
+    walk_all(&verifier);
     munmap(verifier.start_bits, START_BITS_BYTES);
 }

@@ -56,9 +56,7 @@ static inline void profile_class(Site *site, Address class) {
     } else if (site->seen[1] != 0) {
         count_up(&site->other_count);
     } else {
-        int free_slot = site->seen[0] != 0;
-        site->seen[free_slot] = class;
-        site->seen_count[free_slot] = 1;
+        site_add_seen(site, class);
     }
 }
 

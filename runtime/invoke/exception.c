@@ -159,7 +159,9 @@ static Object *pinned_out_of_memory(Thread *self, const char *message) {
     Object *error = shared_out_of_memory;
     if (__atomic_load_n(&pinned_error_count, __ATOMIC_RELAXED) < PINNED_ERROR_LIMIT) {
         __atomic_fetch_add(&pinned_error_count, 1, __ATOMIC_RELAXED);
-        error = heap_new_pinned_instance(known_classes[KNOWN_OutOfMemoryError]);
+        /* In the spaces, its stack trace would keep classes from ever being unloaded. */
+        Zone *zone = zone_any_exists() ? zone_create() : NULL;
+        error = heap_new_pinned_instance(zone, known_classes[KNOWN_OutOfMemoryError]);
         backtrace_fill_pinned(self, error);
     }
     KNOWN_SET(error, Throwable_detailMessage,
@@ -187,6 +189,6 @@ bool exception_preallocate(Thread *self) {
         known_initialized_class(self, KNOWN_StackOverflowError) == NULL) {
         return false;
     }
-    shared_out_of_memory = heap_new_pinned_instance(known_classes[KNOWN_OutOfMemoryError]);
+    shared_out_of_memory = heap_new_pinned_instance(NULL, known_classes[KNOWN_OutOfMemoryError]);
     return true;
 }

@@ -28,9 +28,10 @@ jclass jni_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyt
     if (name != NULL && !check_class_name(self, name)) {
         return NULL;
     }
+    Loader *record = loader_of(jni_object(loader));
     ClassDefinition definition = {
-        .loader = loader_of(jni_object(loader)),
-        .name = name == NULL ? NULL : symbol_of(name),
+        .loader = record,
+        .name = name == NULL ? NULL : symbol_of_in(zone_of(record), name),
         .bytes = {(const uint8_t *)bytes, (uint32_t)MAX(size, 0)},
     };
     return local_mirror(self, link_define_class(self, &definition));

@@ -23,7 +23,7 @@ static void assume_many_subtypes(Class *class) {
 }
 
 static Class *new_primitive_class(Type type) {
-    Class *class = class_allocate(0);
+    Class *class = class_allocate(NULL, 0);
     class->name = symbol_of(type_info[type].keyword);
     class->flags = CLASS_PRIMITIVE;
     class->access = ACC_PUBLIC | ACC_FINAL | ACC_ABSTRACT;
@@ -67,8 +67,8 @@ static const char *array_name(Arena *arena, const Class *component) {
 
 static Class *new_array_class(Class *component, Supertypes *supertypes) {
     Class *object = known_classes[KNOWN_Object];
-    Class *class = class_allocate(object->vtable_length);
-    class->name = symbol_of(array_name(&supertypes->arena, component));
+    Class *class = class_allocate(zone_of(component), object->vtable_length);
+    class->name = symbol_of_in(zone_of(class), array_name(&supertypes->arena, component));
     class->flags = CLASS_ARRAY;
     class->access = (component->access & (ACC_PUBLIC | ACC_FINAL)) | ACC_ABSTRACT;
     class->modifiers = (component->modifiers & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)) |

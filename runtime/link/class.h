@@ -1,11 +1,13 @@
 /* runtime/link/class.h: classes, fields and methods, as every other subsystem sees them.
  * Invariants:
- *  - They lie in the spaces, so each has an Address. They are never freed.
+ *  - Each has an Address. Those of a custom loader, or of a hidden class that is not tied to its
+ *    loader, lie in a zone and die with it; so does all that is allocated for them later.
+ *  - A class keeps alive its loader, its supertypes and what its constants have resolved to.
  *  - A class is published with its layout, dispatch tables, statics and mirror complete.
- *  - Mirrors and statics are pinned: pointers to them stay good across safepoints. */
+ *  - Mirrors and statics are pinned: pointers to them stay good as long as the class is alive. */
 #pragma once
 
-#include "base/space.h"
+#include "base/zone.h"
 #include "classfile/class_file.h"
 
 typedef enum __attribute__((packed)) {
@@ -48,7 +50,7 @@ struct Field {
     const Symbol *name;
     const Symbol *descriptor;
     const MemberInfo *info;
-    uint32_t offset; /* In an instance; for a static, its Address, which is above its mirror. */
+    uint32_t offset; /* In an instance; for a static, its Address. */
     uint16_t access;
     Type type;
     uint8_t flags;
@@ -148,7 +150,9 @@ struct Class {
     uint16_t method_count;
     uint16_t vtable_length; /* 0 for an interface. */
     uint32_t fields_end;    /* The instance size before rounding. */
-    uint32_t number;        /* Its place in the order of loading. */
+    uint32_t number;        /* Its place in the order of loading; UINT32_MAX if it is in a zone. */
+    Address next_unloadable;
+    Address failure_cause; /* Of an erroneous class: the cell of its errors' cause, or 0. */
 
     Address imt[IMT_SIZE]; /* ImtEntry chains, never 0, filled as calls need them. */
     Address vtable[];      /* Methods. */

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "classfile/inner_classes.h"
+#include "heap/heap.h"
 #include "invoke/exception.h"
 #include "link/linker.h"
 #include "openjdk/class_traits.h"
@@ -25,7 +26,7 @@ static _Thread_local const Derivation *innermost_derivation;
  * code that assumed a changed hierarchy fact is gone, lest a sibling class slip past. */
 static pthread_mutex_t publication = PTHREAD_MUTEX_INITIALIZER;
 
-static const ClassFile *parse(Thread *self, const ClassDefinition *definition) {
+static const ClassFile *parse(Thread *self, Zone *zone, const ClassDefinition *definition) {
     static const char *const error_classes[] = {
         [CLASS_FILE_MALFORMED] = JAVA_LANG "ClassFormatError",
         [CLASS_FILE_UNSUPPORTED_VERSION] = JAVA_LANG "UnsupportedClassVersionError",
@@ -34,13 +35,14 @@ static const ClassFile *parse(Thread *self, const ClassDefinition *definition) {
     Bytes bytes = definition->bytes;
     bool is_mapped = modules_file_contains(bytes.data);
     if (!is_mapped) {
-        bytes.data = space_copy(SPACE_CONSTANT, bytes.data, bytes.size);
+        bytes.data = zone_copy(zone, SPACE_CONSTANT, bytes.data, bytes.size);
     }
     ClassFileInput input = {
         .bytes = bytes,
         .name = definition->name != NULL ? definition->name->text : NULL,
         .is_trusted = is_mapped || definition->honours_vm_annotations,
         .allows_preview = options.enable_preview,
+        .zone = zone,
     };
     ClassFileError error;
     const ClassFile *file = class_file_parse(&input, &error);
@@ -57,7 +59,7 @@ static bool check_name(Thread *self, const ClassDefinition *definition, const Cl
                   file->name->text);
         return false;
     }
-    const Symbol *package = package_name_of_class(name);
+    const Symbol *package = package_name_of_class(definition->loader, name);
     if (!loader_may_have_package(definition->loader, package)) {
         SCOPED_ARENA(arena);
         throw_new(self, JAVA_LANG "SecurityException", "Prohibited package name: %s",
@@ -106,11 +108,13 @@ static bool load_supertypes(Thread *self, const ClassDefinition *definition, con
 
 static const Symbol *hidden_name(const Symbol *name, const ClassFile *file) {
     SCOPED_ARENA(arena);
-    return symbol_of(text_format(&arena, "%s+0x%016" PRIxPTR, name->text, (uintptr_t)file));
+    return symbol_of_in(zone_of(file),
+                        text_format(&arena, "%s+0x%016" PRIxPTR, name->text, (uintptr_t)file));
 }
 
-Class *class_allocate(uint32_t vtable_length) {
-    Class *class = space_allocate(SPACE_MUTABLE, sizeof(Class) + vtable_length * sizeof(Address));
+Class *class_allocate(Zone *zone, uint32_t vtable_length) {
+    Class *class =
+        zone_allocate(zone, SPACE_MUTABLE, sizeof(Class) + vtable_length * sizeof(Address));
     class->type = TYPE_REFERENCE;
     imt_clear(class);
     return class;
@@ -119,20 +123,22 @@ Class *class_allocate(uint32_t vtable_length) {
 static Class *outline_class(const ClassDefinition *definition, const ClassFile *file,
                             const Symbol *name, Class **supertypes) {
     Class *super = supertypes[file->interface_count];
-    Class *class = class_allocate(vtable_measure(file, super));
+    Class *class = class_allocate(zone_of(file), vtable_measure(file, super));
     class->name = name;
     class->file = file;
     class->access = file->access;
     class->modifiers = class_file_modifiers(file);
     class->loader = definition->loader;
     class->package = package_for_class(class->loader, name);
-    class->source = definition->source != NULL ? symbol_of(definition->source) : NULL;
+    class->source =
+        definition->source != NULL ? symbol_of_in(zone_of(class), definition->source) : NULL;
     class->super = super;
     class->interfaces = supertypes;
     class->interface_count = file->interface_count;
     if (definition->hidden) {
         class->flags |= CLASS_HIDDEN;
         class->nest_host = definition->nest_host != NULL ? definition->nest_host : class;
+        heap_keep(class, class->nest_host);
     }
     if (class_file_attribute(file, file->attributes, "PermittedSubclasses").data != NULL) {
         class->flags |= CLASS_SEALED;
@@ -145,7 +151,8 @@ static bool link_members(Thread *self, Class *class, bool honours_vm_annotations
     uint8_t depth = super == NULL ? 0 : MIN(super->depth + 1, DISPLAY_SIZE);
     class->depth = class_is_interface(class) ? DISPLAY_SIZE : depth;
     hierarchy_inherit(class, class->interfaces, class->interface_count + (super != NULL ? 1U : 0U));
-    class->resolved = space_allocate(SPACE_MUTABLE, class->file->constant_count * sizeof(Address));
+    class->resolved =
+        zone_allocate(zone_of(class), SPACE_MUTABLE, class->file->constant_count * sizeof(Address));
     fields_create(class);
     methods_create(class);
     traits_apply(class, honours_vm_annotations || loader_is_privileged(class->loader));
@@ -153,8 +160,8 @@ static bool link_members(Thread *self, Class *class, bool honours_vm_annotations
     return vtable_build(self, class);
 }
 
-static Class *derive(Thread *self, const ClassDefinition *definition) {
-    const ClassFile *file = parse(self, definition);
+static Class *derive(Thread *self, Zone *zone, const ClassDefinition *definition) {
+    const ClassFile *file = parse(self, zone, definition);
     if (file == NULL) {
         return NULL;
     }
@@ -164,7 +171,7 @@ static Class *derive(Thread *self, const ClassDefinition *definition) {
     }
     name = definition->hidden ? hidden_name(name, file) : name;
     Class **supertypes =
-        space_allocate(SPACE_CONSTANT, (file->interface_count + 1U) * sizeof(Class *));
+        zone_allocate(zone, SPACE_CONSTANT, (file->interface_count + 1U) * sizeof(Class *));
     if (!load_supertypes(self, definition, name, file, supertypes)) {
         return NULL;
     }
@@ -219,7 +226,14 @@ static Class *publish(Thread *self, Class *class, const ClassDefinition *definit
 }
 
 static Class *define(Thread *self, const ClassDefinition *definition, bool may_lose_race) {
-    Class *class = derive(self, definition);
+    HANDLE_SCOPE(self);
+    Zone *zone = definition->is_weak ? unload_new_zone() : zone_of(definition->loader);
+    heap_hold(self, definition->loader);
+    heap_hold(self, zone);
+    if (zone != NULL && !heap_make_room_for_class(self)) {
+        return NULL;
+    }
+    Class *class = derive(self, zone, definition);
     if (class == NULL) {
         return NULL;
     }
@@ -238,7 +252,6 @@ static Class *define(Thread *self, const ClassDefinition *definition, bool may_l
     if (class->loader == loader_boot() || definition->hidden) {
         return class;
     }
-    HANDLE_SCOPE(self);
     known_call(self, KNOWN_ClassLoader_addClass, class->loader->object,
                handle_new(self, class->mirror));
     return thread_has_exception(self) ? NULL : class;

@@ -24,7 +24,8 @@ void fields_create(Class *class) {
     size_t injected_count =
         class->loader == loader_boot() ? known_injected_fields(class->name, injected) : 0;
     class->field_count = (uint16_t)(file->field_count + injected_count);
-    class->fields = space_allocate(SPACE_CONSTANT, class->field_count * sizeof(Field));
+    class->fields =
+        zone_allocate(zone_of(class), SPACE_CONSTANT, class->field_count * sizeof(Field));
     for (uint16_t i = 0; i < file->field_count; i++) {
         const MemberInfo *info = &file->fields[i];
         class->fields[i] = new_field(class, info->name, info->descriptor);
@@ -117,7 +118,8 @@ static void list_references(Class *class) {
     if (class->reference_count == inherited) {
         return;
     }
-    uint32_t *offsets = space_allocate(SPACE_CONSTANT, class->reference_count * sizeof *offsets);
+    uint32_t *offsets =
+        zone_allocate(zone_of(class), SPACE_CONSTANT, class->reference_count * sizeof *offsets);
     for (uint32_t i = 0; i < inherited; i++) {
         offsets[i] = class->reference_offsets[i];
     }

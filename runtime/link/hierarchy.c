@@ -46,7 +46,7 @@ static void merge_secondary_supers(Class *class, Class *const *supertypes, size_
         }
     }
     class->secondary_supers =
-        address_of(space_copy(SPACE_CONSTANT, list, (length + 1) * sizeof(Address)));
+        address_of(zone_copy(zone_of(class), SPACE_CONSTANT, list, (length + 1) * sizeof(Address)));
 }
 
 void hierarchy_inherit(Class *class, Class *const *supertypes, size_t count) {
@@ -109,4 +109,15 @@ void hierarchy_note_class(Thread *self, Class *class) {
         class->only_concrete = class;
         hierarchy_visit_supertypes(class, count_concrete_class, &(Newcomer){self, class});
     }
+}
+
+static void uncount_concrete_class(Class *super, void *class) {
+    if (super->only_concrete == class) {
+        super->only_concrete = NULL;
+    }
+}
+
+/* The other facts stay as they are, which is merely cautious. */
+void hierarchy_forget_class(Class *class) {
+    hierarchy_visit_supertypes(class, uncount_concrete_class, class);
 }

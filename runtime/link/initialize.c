@@ -15,17 +15,9 @@ typedef struct Initialization {
     const Class *class;
 } Initialization;
 
-/* The cause of the errors that later uses of an erroneous class get. */
-typedef struct Failure {
-    const struct Failure *next;
-    const Class *class;
-    Handle cause;
-} Failure;
-
 static _Thread_local const Initialization *innermost_initialization;
 static Lock status_lock = LOCK_INITIALIZER;
 static pthread_cond_t status_changed = PTHREAD_COND_INITIALIZER;
-PERSISTENT static const Failure *failures;
 
 static bool is_initializing_here(const Class *class) {
     const Initialization *next = innermost_initialization;
@@ -78,13 +70,11 @@ static Handle summarize_failure(Thread *self, Handle thrown) {
     return summary;
 }
 
-static void record_failure(Thread *self, const Class *class, Handle thrown) {
+static void record_failure(Thread *self, Class *class, Handle thrown) {
     Handle summary = summarize_failure(self, thrown);
     thread_take_exception(self);
     if (summary != NULL) {
-        WITH_LOCK(&status_lock);
-        Failure failure = {failures, class, heap_new_cell(handle_get(summary))};
-        STORE_RELEASE(&failures, space_copy(SPACE_CONSTANT, &failure, sizeof failure));
+        class->failure_cause = address_of(heap_new_cell_in(zone_of(class), handle_get(summary)));
     }
 }
 
@@ -101,17 +91,13 @@ static void fail(Thread *self, Class *class) {
 }
 
 static void throw_erroneous(Thread *self, const Class *class) {
-    const Failure *failure = LOAD_ACQUIRE(&failures);
-    while (failure != NULL && failure->class != class) {
-        failure = failure->next;
-    }
     SCOPED_ARENA(arena);
     const char *message =
         text_format(&arena, "Could not initialize class %s", class_java_name(&arena, class));
-    if (failure == NULL) {
+    if (class->failure_cause == 0) {
         throw_new(self, JAVA_LANG "NoClassDefFoundError", "%s", message);
     } else {
-        self->exception = handle_get(failure->cause);
+        self->exception = handle_get(address_to_pointer(class->failure_cause));
         throw_with_cause(self, JAVA_LANG "NoClassDefFoundError", "%s", message);
     }
 }

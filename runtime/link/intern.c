@@ -1,5 +1,5 @@
-/* The interned strings. Those that literals name are kept for good, in a table that images save;
- * those that only String.intern has seen are held weakly. */
+/* The interned strings. Those that literals name are kept for good, in a table that images save.
+ * Those that only String.intern or unloadable classes have seen are held weakly. */
 #include "base/lock.h"
 #include "base/table.h"
 #include "heap/heap.h"
@@ -95,15 +95,12 @@ static void rebuild_weak_table(void) {
     free(old.slots);
 }
 
-Object *string_intern(Object *string) {
-    StringText text = string_text_of(string);
-    uint32_t hash = hash_text(text);
-    WITH_LOCK(&intern_lock);
+static Object *find_any(uint32_t hash, StringText text) {
     Handle lasting = find_lasting(hash, text);
-    Object *interned = lasting != NULL ? handle_get(lasting) : find_weak(hash, text);
-    if (interned != NULL) {
-        return interned;
-    }
+    return lasting != NULL ? handle_get(lasting) : find_weak(hash, text);
+}
+
+static Object *add_weak(uint32_t hash, Object *string) {
     if (weak_table.count >= weak_table.capacity / 4 * 3) {
         rebuild_weak_table();
     }
@@ -111,11 +108,36 @@ Object *string_intern(Object *string) {
     return string;
 }
 
+Object *string_intern(Object *string) {
+    StringText text = string_text_of(string);
+    uint32_t hash = hash_text(text);
+    WITH_LOCK(&intern_lock);
+    Object *interned = find_any(hash, text);
+    return interned != NULL ? interned : add_weak(hash, string);
+}
+
+static Class *byte_array_class(void) {
+    return link_array_class(link_primitive_class(TYPE_BYTE));
+}
+
+static Object *intern_weakly(const Symbol *symbol) {
+    SCOPED_ARENA(arena);
+    StringText text = string_text_from_utf(&arena, symbol->text, symbol->length);
+    uint32_t hash = hash_text(text);
+    WITH_LOCK(&intern_lock);
+    Object *string = find_any(hash, text);
+    if (string != NULL) {
+        return string;
+    }
+    string = heap_new_at_once(known_classes[KNOWN_String], 0);
+    string_fill(string, heap_new_at_once(byte_array_class(), (int32_t)text.size), text);
+    return add_weak(hash, string);
+}
+
 /* Its hash code is cached at once, so that nothing writes to it in an image. */
 static Object *new_pinned_string(StringText text) {
-    Object *string = heap_new_pinned_instance(known_classes[KNOWN_String]);
-    Class *byte_array = link_array_class(link_primitive_class(TYPE_BYTE));
-    string_fill(string, heap_new_pinned_array(byte_array, (int32_t)text.size), text);
+    Object *string = heap_new_pinned_instance(NULL, known_classes[KNOWN_String]);
+    string_fill(string, heap_new_pinned_array(NULL, byte_array_class(), (int32_t)text.size), text);
     uint32_t hash_code = 0;
     for (int32_t i = 0, length = string_length(string); i < length; i++) {
         hash_code = hash_code * 31 + string_text_unit(text, i);
@@ -125,7 +147,7 @@ static Object *new_pinned_string(StringText text) {
     return string;
 }
 
-Handle string_literal_cell(const Symbol *symbol) {
+static Handle intern_for_good(const Symbol *symbol) {
     SCOPED_ARENA(arena);
     StringText text = string_text_from_utf(&arena, symbol->text, symbol->length);
     uint32_t hash = hash_text(text);
@@ -138,8 +160,13 @@ Handle string_literal_cell(const Symbol *symbol) {
     return add_lasting(hash, string != NULL ? string : new_pinned_string(text));
 }
 
+Handle string_literal_cell(Zone *zone, const Symbol *symbol) {
+    bool is_mortal = zone != NULL && zone_of(symbol) != NULL;
+    return is_mortal ? heap_new_cell_in(zone, intern_weakly(symbol)) : intern_for_good(symbol);
+}
+
 Object *string_intern_symbol(const Symbol *symbol) {
-    return handle_get(string_literal_cell(symbol));
+    return zone_of(symbol) != NULL ? intern_weakly(symbol) : handle_get(intern_for_good(symbol));
 }
 
 void string_seal_table(void) {

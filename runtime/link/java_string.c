@@ -163,12 +163,12 @@ char *string_to_utf(Arena *arena, const Object *string) {
     return text;
 }
 
-const Symbol *string_to_symbol(const Object *string) {
+const Symbol *string_to_symbol(Zone *zone, const Object *string) {
     StringText text = string_text_of(string);
     if (!text.is_utf16 && is_ascii(text.bytes, text.size) &&
         memchr(text.bytes, 0, text.size) == NULL) {
-        return symbol_intern((const char *)text.bytes, text.size);
+        return symbol_intern_in(zone, (const char *)text.bytes, text.size);
     }
     SCOPED_ARENA(arena);
-    return symbol_of(string_to_utf(&arena, string));
+    return symbol_of_in(zone, string_to_utf(&arena, string));
 }

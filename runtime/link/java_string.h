@@ -13,8 +13,9 @@ size_t string_utf_size(const Object *string, int32_t start, int32_t length);
 /* Writes string_utf_size bytes and a zero. */
 void string_write_utf(const Object *string, int32_t start, int32_t length, char *out);
 char *string_to_utf(Arena *arena, const Object *string);
-const Symbol *string_to_symbol(const Object *string);
+const Symbol *string_to_symbol(Zone *zone, const Object *string);
 
-/* Neither reaches a safepoint. The second keeps its string for good. */
+/* Neither reaches a safepoint. The second keeps its string for good, unless the symbol is mortal.
+ */
 Object *string_intern(Object *string);
 Object *string_intern_symbol(const Symbol *symbol);

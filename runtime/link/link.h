@@ -43,10 +43,12 @@ typedef struct {
     Handle protection_domain;
     /* For Lookup.defineHiddenClass; `name` then replaces the name in the bytes. */
     bool hidden;
+    bool is_weak; /* It may be unloaded before its loader. */
     bool honours_vm_annotations;
     Class *nest_host;
     Handle class_data;
 } ClassDefinition;
+/* The caller keeps a weak class alive from here on. */
 Class *link_define_class(Thread *self, const ClassDefinition *definition);
 
 /* Verifies the bytecode of its supertypes and then its own, where that is still to be done.
@@ -112,12 +114,18 @@ const char *signature_java_name(Arena *arena, const Class *class, const Symbol *
 /* "A and B are in module java.base of loader 'bootstrap'", for error messages. */
 const char *class_describe_origins(Arena *arena, const Class *first, const Class *second);
 
-/* Every class that is loaded, in the order of loading; also those that the visit loads. */
+/* Every class that cannot be unloaded, in the order of loading; also those that the visit loads. */
 void link_visit_classes(void (*visit)(Class *class, void *context), void *context);
 /* The classes that this launch has used: those that it defined, and those of the image that it
- * asked for by name or initialized. */
+ * asked for by name or initialized. Those in zones come last, and the visit loads none. */
 void link_visit_used_classes(void (*visit)(Class *class, bool from_image, void *context),
                              void *context);
+
+/* A zone for the symbols that a call needs only while its handles last. */
+Zone *link_passing_zone(Thread *self);
+/* For a full collection that has finished marking: drops every Address of a dead zone. */
+void link_forget_dead(void);
+uint64_t link_unloaded_count(void); /* Of classes that have a class file. */
 
 /* Makes the VM forget all named modules, so that the JDK can build another boot layer. A class of
  * such a module is hidden from lookups until a module with its package is defined again; the

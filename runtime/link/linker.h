@@ -5,7 +5,7 @@
 #include "thread/thread.h"
 
 /* Making a class, in the order of the steps. */
-Class *class_allocate(uint32_t vtable_length);
+Class *class_allocate(Zone *zone, uint32_t vtable_length);
 /* Fills in the display and the secondary supertypes, given its depth and direct supertypes. */
 void hierarchy_inherit(Class *class, Class *const *supertypes, size_t count);
 void fields_create(Class *class);
@@ -30,6 +30,15 @@ void primitive_classes_create(void);
 /* Counts an image's class as used by this launch. */
 void registry_note_use(const Class *class);
 void registry_seal(void);
+
+/* NULL where what is made must last: for an image, and until the built-in loaders are named. */
+Zone *unload_new_zone(void);
+/* The parts of link_forget_dead. */
+void registry_forget_dead(void);
+void hierarchy_forget_class(Class *class);
+void loader_forget_dead(void);
+void module_forget_dead(void);
+void resolve_forget_dead(void);
 
 /* Calls the function for each proper or improper supertype. */
 void hierarchy_visit_supertypes(const Class *class, void (*visit)(Class *super, void *context),

@@ -16,22 +16,24 @@ typedef struct {
     uint32_t dimensions;
 } TypeName;
 
-static TypeName split_descriptor(const char *descriptor) {
+static TypeName split_descriptor(const Loader *loader, const char *descriptor) {
     TypeName type = {.dimensions = (uint32_t)strspn(descriptor, "[")};
     const char *element = descriptor + type.dimensions;
     if (*element == 'L') {
-        type.element_name = symbol_intern(element + 1, strcspn(element + 1, ";"));
+        type.element_name =
+            symbol_intern_in(zone_of(loader), element + 1, strcspn(element + 1, ";"));
     } else {
         type.primitive = link_primitive_class(type_from_letter(*element));
     }
     return type;
 }
 
-static TypeName split_name(const Symbol *name) {
+static TypeName split_name(const Loader *loader, const Symbol *name) {
     if (name->text[0] != '[') {
         return (TypeName){.element_name = name};
     }
-    return descriptor_is_class_name(name->text) ? split_descriptor(name->text) : (TypeName){0};
+    return descriptor_is_class_name(name->text) ? split_descriptor(loader, name->text)
+                                                : (TypeName){0};
 }
 
 static Class *with_dimensions(Class *class, uint32_t dimensions) {
@@ -50,7 +52,7 @@ static Class *find_used_class(const Loader *loader, const Symbol *name) {
 }
 
 Class *link_find_loaded_class(const Loader *loader, const Symbol *name) {
-    TypeName type = split_name(name);
+    TypeName type = split_name(loader, name);
     Class *element =
         type.element_name != NULL ? find_used_class(loader, type.element_name) : type.primitive;
     return with_dimensions(element, type.dimensions);
@@ -177,11 +179,11 @@ static Class *try_load(Thread *self, Loader *loader, TypeName type) {
 }
 
 Class *link_find_boot_class(Thread *self, const Symbol *name) {
-    return try_load(self, loader_boot(), split_name(name));
+    return try_load(self, loader_boot(), split_name(loader_boot(), name));
 }
 
 Class *link_class_for_name(Thread *self, Loader *loader, const Symbol *name) {
-    Class *class = try_load(self, loader, split_name(name));
+    Class *class = try_load(self, loader, split_name(loader, name));
     if (class == NULL && !thread_has_exception(self)) {
         throw_new(self, JAVA_LANG "ClassNotFoundException", "%s", name->text);
     }
@@ -200,7 +202,7 @@ static void report_missing(Thread *self, const Symbol *name) {
 }
 
 Class *link_load_class(Thread *self, Loader *loader, const Symbol *name) {
-    Class *class = try_load(self, loader, split_name(name));
+    Class *class = try_load(self, loader, split_name(loader, name));
     if (class == NULL) {
         report_missing(self, name);
     }
@@ -208,12 +210,13 @@ Class *link_load_class(Thread *self, Loader *loader, const Symbol *name) {
 }
 
 Class *link_load_descriptor(Thread *self, Loader *loader, const char *descriptor) {
-    TypeName type = split_descriptor(descriptor);
+    TypeName type = split_descriptor(loader, descriptor);
     Class *class = try_load(self, loader, type);
     if (class == NULL) {
         size_t length = (size_t)(descriptor_skip(descriptor) - descriptor);
-        report_missing(self, type.dimensions == 0 ? type.element_name
-                                                  : symbol_intern(descriptor, length));
+        report_missing(self, type.dimensions == 0
+                                 ? type.element_name
+                                 : symbol_intern_in(zone_of(loader), descriptor, length));
     }
     return class;
 }
@@ -236,7 +239,7 @@ bool link_class_is_at_hand(Class *referrer, uint16_t index) {
     if (LOAD_ACQUIRE(&referrer->resolved[index]) != 0 || name == referrer->file->name) {
         return true;
     }
-    TypeName type = split_name(name);
+    TypeName type = split_name(referrer->loader, name);
     if (type.element_name == NULL) {
         return type.primitive != NULL;
     }

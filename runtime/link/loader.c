@@ -23,10 +23,14 @@ PERSISTENT static Loader *application_loader;
 PERSISTENT static Table constraints;
 static Lock loaders_lock = LOCK_INITIALIZER;
 
-static Loader *new_loader(Handle object, Loader *resolver) {
-    Loader *loader = space_allocate(SPACE_MUTABLE, sizeof *loader);
-    loader->object = object;
-    loader->class = object == NULL ? NULL : object_class(handle_get(object));
+static Loader *new_loader(Object *object, Loader *resolver) {
+    Zone *zone = unload_new_zone();
+    Loader *loader = zone_allocate(zone, SPACE_MUTABLE, sizeof *loader);
+    if (object != NULL) {
+        loader->object = heap_new_cell_in(zone, object);
+        loader->class = object_class(object);
+        KNOWN_SET(object, ClassLoader_vm_anchor, heap_anchor_of(loader));
+    }
     loader->resolver = resolver != NULL ? resolver : loader;
     loader->unnamed_module.loader = loader;
     return loader;
@@ -59,7 +63,7 @@ Loader *loader_of(Object *class_loader) {
                                : NULL;
         WITH_LOCK(&loaders_lock);
         if (*record == 0) {
-            STORE_RELEASE(record, address_of(new_loader(heap_new_cell(class_loader), resolver)));
+            STORE_RELEASE(record, address_of(new_loader(class_loader, resolver)));
         }
     }
     return address_to_pointer(*record);
@@ -120,12 +124,20 @@ static uint32_t hash_constraint(const Constraint *constraint) {
     return constraint->name->hash ^ table_hash_address(constraint->loader);
 }
 
+/* Shortens the path as it goes, as many loaders may join one tree. */
+static Constraint *root_of(Constraint *node) {
+    while (node->parent != NULL) {
+        if (node->parent->parent != NULL) {
+            node->parent = node->parent->parent;
+        }
+        node = node->parent;
+    }
+    return node;
+}
+
 static Constraint *find_root(const Constraint *key) {
     Constraint *found = table_find(&constraints, hash_constraint(key), is_same_constraint, key);
-    while (found != NULL && found->parent != NULL) {
-        found = found->parent;
-    }
-    return found;
+    return found == NULL ? NULL : root_of(found);
 }
 
 static Constraint *root_for(const Loader *loader, const Symbol *name) {
@@ -133,7 +145,8 @@ static Constraint *root_for(const Loader *loader, const Symbol *name) {
     Constraint *root = find_root(&key);
     if (root == NULL) {
         key.class = loader_find_class(loader, name);
-        root = space_copy(SPACE_MUTABLE, &key, sizeof key);
+        key.name = symbol_intern_in(zone_of(loader), name->text, name->length);
+        root = zone_copy(zone_of(loader), SPACE_MUTABLE, &key, sizeof key);
         table_add(&constraints, hash_constraint(root), root);
     }
     return root;
@@ -152,6 +165,7 @@ Class *loader_record_class(Loader *loader, Class *class) {
         }
         root->class = class;
     }
+    heap_keep(loader, class);
     table_add(&loader->classes, class->name->hash, class);
     return class;
 }
@@ -194,13 +208,38 @@ const Symbol *loader_constrain(Loader *first, Loader *second, const Symbol *desc
         const char *start = next + 1;
         next = strchr(start, ';');
         if (!is_under_java(start)) {
-            const Symbol *name = symbol_intern(start, (size_t)(next - start));
+            const Symbol *name = symbol_intern_in(zone_of(first), start, (size_t)(next - start));
             if (!constrain_name(first, second, name)) {
                 return name;
             }
         }
     }
     return NULL;
+}
+
+/* Hangs a live node straight off its root. One whose root is dead takes its
+ * place, and the others find it through the dead one. */
+static void bypass_dead_nodes(void *item, UNUSED void *context) {
+    Constraint *node = item;
+    if (zone_is_dead(node)) {
+        return;
+    }
+    Constraint *root = root_of(node);
+    if (zone_is_dead(root)) {
+        node->class = root->class;
+        node->parent = NULL;
+        root->parent = node;
+    } else if (node != root) {
+        node->parent = root;
+    }
+    if (zone_is_dead(node->class)) {
+        node->class = NULL;
+    }
+}
+
+void loader_forget_dead(void) {
+    table_visit(&constraints, bypass_dead_nodes, NULL);
+    table_remove_if(&constraints, zone_is_dead);
 }
 
 void loader_seal_tables(void) {

@@ -1,5 +1,6 @@
 /* runtime/link/loader.h: the VM's records of class loaders, modules and packages.
- * They lie in the spaces and are never freed. Lookups take no lock. */
+ * They lie in their loader's zone; the built-in loaders have none. A loader keeps alive the classes
+ * that it has initiated, but constraints and edges keep nothing. Lookups take no lock. */
 #pragma once
 
 #include "base/table.h"
@@ -55,7 +56,7 @@ Class *loader_constrained_class(const Loader *loader, const Symbol *name);
 const Symbol *loader_constrain(Loader *first, Loader *second, const Symbol *descriptor);
 void loader_seal_tables(void);
 
-const Symbol *package_name_of_class(const Symbol *class_name);
+const Symbol *package_name_of_class(const Loader *loader, const Symbol *class_name);
 /* The package that a class of that name would be in. The first gives NULL if there is none yet. */
 Package *package_find_for_class(const Loader *loader, const Symbol *class_name);
 Package *package_for_class(Loader *loader, const Symbol *class_name);

@@ -18,7 +18,7 @@ static void fill_method(Method *method, Class *owner, const Symbol *name, const 
 
 Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descriptor, uint16_t access,
                         uint16_t flags) {
-    Method *method = space_allocate(SPACE_MUTABLE, sizeof *method);
+    Method *method = zone_allocate(zone_of(owner), SPACE_MUTABLE, sizeof *method);
     fill_method(method, owner, name, descriptor, access);
     method->flags = flags;
     return method;
@@ -26,7 +26,8 @@ Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descript
 
 void methods_create(Class *class) {
     class->method_count = class->file->method_count;
-    class->methods = space_allocate(SPACE_MUTABLE, class->method_count * sizeof(Method));
+    class->methods =
+        zone_allocate(zone_of(class), SPACE_MUTABLE, class->method_count * sizeof(Method));
     for (uint16_t i = 0; i < class->method_count; i++) {
         const MemberInfo *info = &class->file->methods[i];
         Method *method = &class->methods[i];

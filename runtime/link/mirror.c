@@ -40,7 +40,8 @@ static void place_statics(Class *class, bool references) {
     }
     Class *holder_class = references ? reference_holder_class : primitive_holder_class;
     uint32_t unit = type_info[holder_class->element_type].size;
-    Object *holder = heap_new_pinned_array(holder_class, (int32_t)(ALIGN_UP(size, unit) / unit));
+    Object *holder =
+        heap_new_pinned_array(zone_of(class), holder_class, (int32_t)(ALIGN_UP(size, unit) / unit));
     for (Field *field = class->fields; field < end; field++) {
         if (is_static_of_kind(field, references)) {
             field->offset += address_of(array_data(holder));
@@ -53,7 +54,7 @@ void mirror_create(Class *class) {
     if (reference_holder_class == NULL) {
         return;
     }
-    Object *mirror = heap_new_pinned_instance(known_classes[KNOWN_Class]);
+    Object *mirror = heap_new_pinned_instance(zone_of(class), known_classes[KNOWN_Class]);
     KNOWN_FIELD(Address, mirror, Class_vm_class) = address_of(class);
     KNOWN_SET(mirror, Class_classLoader, loader_object(class->loader));
     if (class->component != NULL) {

@@ -17,6 +17,7 @@ typedef struct {
 PERSISTENT static Module *java_base;
 PERSISTENT static uint32_t generation;
 PERSISTENT static Table edges;
+static Edge *free_edges; /* Chained through `from`. */
 static Lock modules_lock = LOCK_INITIALIZER;
 
 void module_create_java_base(void) {
@@ -67,19 +68,19 @@ Package *package_find_for_class(const Loader *loader, const Symbol *class_name) 
 static Package *find_or_add_package(Module *module, const Symbol *name) {
     Package *package = package_find(module->loader, name);
     if (package == NULL) {
-        package =
-            space_copy(SPACE_MUTABLE, &(Package){.name = name, .module = module}, sizeof *package);
+        package = zone_copy(zone_of(module), SPACE_MUTABLE,
+                            &(Package){.name = name, .module = module}, sizeof *package);
         table_add(&module->loader->packages, name->hash, package);
     }
     return package;
 }
 
-const Symbol *package_name_of_class(const Symbol *class_name) {
-    return symbol_intern(class_name->text, package_name_length(class_name));
+const Symbol *package_name_of_class(const Loader *loader, const Symbol *class_name) {
+    return symbol_intern_in(zone_of(loader), class_name->text, package_name_length(class_name));
 }
 
 Package *package_for_class(Loader *loader, const Symbol *class_name) {
-    const Symbol *name = package_name_of_class(class_name);
+    const Symbol *name = package_name_of_class(loader, class_name);
     WITH_LOCK(&modules_lock);
     /* Only the classes of java.base can load before it is defined. */
     bool is_early = loader == loader_boot() && java_base->object == NULL;
@@ -111,7 +112,8 @@ const Symbol *class_module_version(const Class *class) {
 void module_adopt_mirror(Module *module, Object *mirror) {
     WITH_LOCK(&modules_lock);
     KNOWN_SET(mirror, Class_module, module_object(module));
-    if (module->name != NULL || module->loader == loader_boot()) {
+    bool may_be_bound_again = module->name != NULL || module->loader == loader_boot();
+    if (may_be_bound_again && zone_of(mirror) == NULL) {
         KNOWN_FIELD(Address, mirror, Class_vm_previous) = address_of(module->last_mirror);
         module->last_mirror = mirror;
     }
@@ -120,7 +122,7 @@ void module_adopt_mirror(Module *module, Object *mirror) {
 /* The lock is held. The chain runs through the mirrors, so no other page is touched. */
 static void bind_object(Module *module, Object *object) {
     if (module->object == NULL) {
-        module->object = heap_new_cell(object);
+        module->object = heap_new_cell_in(zone_of(module), object);
     } else {
         ref_store(module->object, object);
     }
@@ -172,7 +174,7 @@ static const char *find_conflict(Arena *arena, const ModuleDefinition *definitio
 }
 
 static Module *new_module(const ModuleDefinition *definition) {
-    Module *module = space_allocate(SPACE_MUTABLE, sizeof *module);
+    Module *module = zone_allocate(zone_of(definition->loader), SPACE_MUTABLE, sizeof *module);
     module->name = definition->name;
     module->location = definition->location;
     module->loader = definition->loader;
@@ -231,9 +233,26 @@ static bool has_edge(const void *from, const void *to) {
 static void add_edge(const void *from, const void *to) {
     WITH_LOCK(&modules_lock);
     if (!has_edge(from, to)) {
-        Edge edge = {address_of(from), address_of(to)};
-        table_add(&edges, hash_edge(from, to), space_copy(SPACE_CONSTANT, &edge, sizeof edge));
+        Edge *edge = free_edges != NULL ? free_edges : space_allocate(SPACE_CONSTANT, sizeof *edge);
+        free_edges = address_to_pointer(edge->from);
+        *edge = (Edge){address_of(from), address_of(to)};
+        table_add(&edges, hash_edge(from, to), edge);
     }
+}
+
+static bool free_if_dead(const void *item) {
+    Edge *edge = (Edge *)item;
+    if (!zone_is_dead(address_to_pointer(edge->from)) &&
+        !zone_is_dead(address_to_pointer(edge->to))) {
+        return false;
+    }
+    edge->from = address_of(free_edges);
+    free_edges = edge;
+    return true;
+}
+
+void module_forget_dead(void) {
+    table_remove_if(&edges, free_if_dead);
 }
 
 void module_add_reads(Module *from, const Module *to) {

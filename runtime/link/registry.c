@@ -1,4 +1,5 @@
-/* The list of all classes, their statuses, and which of them this launch has used. */
+/* The list of all classes, their statuses, and which of them this launch has used. Those in zones
+ * have a chain of their own. */
 #include "base/lock.h"
 #include "base/options.h"
 #include "link/linker.h"
@@ -20,17 +21,24 @@ PERSISTENT static Chunk *first_chunk;
 PERSISTENT static Chunk *last_chunk;
 PERSISTENT static uint32_t class_count;
 PERSISTENT static uint32_t image_class_count;
+static Address first_unloadable;
+static Address *unloadable_end = &first_unloadable;
+static uint64_t unloaded_count;
 static Lock registry_lock = LOCK_INITIALIZER;
 static uint64_t used_image_classes[MAX_IMAGE_CLASSES / WORD_BITS];
 
-static void print_load(const Class *class, const char *source) {
+static double seconds_since_first_load(void) {
     static int64_t first_load;
     int64_t now = monotonic_nanoseconds();
     __atomic_compare_exchange_n(&first_load, &(int64_t){0}, now, false, __ATOMIC_RELAXED,
                                 __ATOMIC_RELAXED);
+    return (double)MAX(now - first_load, 0) / SECOND;
+}
+
+static void print_load(const Class *class, const char *source) {
     SCOPED_ARENA(arena);
-    dprintf(STDOUT_FILENO, "[%.3fs][info][class,load] %s source: %s\n",
-            (double)MAX(now - first_load, 0) / 1e9, class_java_name(&arena, class), source);
+    dprintf(STDOUT_FILENO, "[%.3fs][info][class,load] %s source: %s\n", seconds_since_first_load(),
+            class_java_name(&arena, class), source);
 }
 
 static void append(Class *class, ClassStatus status) {
@@ -48,11 +56,54 @@ static void append(Class *class, ClassStatus status) {
     STORE_RELEASE(&class_count, class_count + 1);
 }
 
+static void append_unloadable(Class *class, ClassStatus status) {
+    class->number = UINT32_MAX;
+    class->status = zone_copy(zone_of(class), SPACE_MUTABLE, &status, sizeof status);
+    WITH_LOCK(&registry_lock);
+    *unloadable_end = address_of(class);
+    unloadable_end = &class->next_unloadable;
+}
+
 void registry_add(Class *class, ClassStatus status) {
-    append(class, status);
+    if (zone_of(class) == NULL) {
+        append(class, status);
+    } else {
+        append_unloadable(class, status);
+    }
     if (options.verbose_class && class->file != NULL) {
         print_load(class, class->source != NULL ? class->source->text : "__JVM_DefineClass__");
     }
+}
+
+static void note_unloading(const Class *class) {
+    unloaded_count++;
+    if (options.verbose_class) {
+        SCOPED_ARENA(arena);
+        dprintf(STDOUT_FILENO, "[%.3fs][info][class,unload] unloading class %s\n",
+                seconds_since_first_load(), class_java_name(&arena, class));
+    }
+}
+
+void registry_forget_dead(void) {
+    WITH_LOCK(&registry_lock);
+    unloadable_end = &first_unloadable;
+    while (*unloadable_end != 0) {
+        Class *class = address_to_pointer(*unloadable_end);
+        if (!zone_is_dead(class)) {
+            unloadable_end = &class->next_unloadable;
+            continue;
+        }
+        *unloadable_end = class->next_unloadable;
+        if (class->file != NULL) {
+            hierarchy_forget_class(class);
+            note_unloading(class);
+        }
+    }
+}
+
+uint64_t link_unloaded_count(void) {
+    WITH_LOCK(&registry_lock);
+    return unloaded_count;
 }
 
 static bool was_used(uint32_t number) {
@@ -103,6 +154,13 @@ void link_visit_used_classes(void (*visit)(Class *class, bool from_image, void *
             if (class->file != NULL) {
                 visit(class, from_image, context);
             }
+        }
+    }
+    WITH_LOCK(&registry_lock);
+    for (Class *class = address_to_pointer(first_unloadable); class != NULL;
+         class = address_to_pointer(class->next_unloadable)) {
+        if (class->file != NULL) {
+            visit(class, false, context);
         }
     }
 }

@@ -32,10 +32,14 @@ void link_remember_failure(const Thread *self, const Class *referrer, uint16_t i
     const Address *slot = &referrer->resolved[index];
     WITH_LOCK(&failures_lock);
     if (find_failure(slot) == NULL) {
-        Failure failure = {slot, heap_new_cell(self->exception)};
+        Failure failure = {slot, heap_new_cell_in(zone_of(referrer), self->exception)};
         table_add(&failures, table_hash_address(slot),
-                  space_copy(SPACE_CONSTANT, &failure, sizeof failure));
+                  zone_copy(zone_of(referrer), SPACE_CONSTANT, &failure, sizeof failure));
     }
+}
+
+void resolve_forget_dead(void) {
+    table_remove_if(&failures, zone_is_dead);
 }
 
 /* Throws a likeness of the error, with a stack trace of its own. */
@@ -184,5 +188,6 @@ Handle link_resolve_string(Class *referrer, uint16_t index) {
     if (cell != NULL) {
         return cell;
     }
-    return remember(referrer, index, string_literal_cell(referrer->file->constants[index].symbol));
+    const Symbol *text = referrer->file->constants[index].symbol;
+    return remember(referrer, index, string_literal_cell(zone_of(referrer), text));
 }

@@ -27,7 +27,7 @@ static Method *imt_find(const Class *class, const Method *interface_method) {
 
 static void imt_add(Class *class, const Method *interface_method, const Method *target) {
     Address *chain = &class->imt[method_imt_slot(interface_method)];
-    ImtEntry *entry = space_allocate(SPACE_CONSTANT, sizeof *entry);
+    ImtEntry *entry = zone_allocate(zone_of(class), SPACE_CONSTANT, sizeof *entry);
     *entry = (ImtEntry){address_of(interface_method), address_of(target), LOAD_ACQUIRE(chain)};
     while (!__atomic_compare_exchange_n(chain, &entry->next, address_of(entry), false,
                                         __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {

@@ -20,6 +20,6 @@ StringText string_text_of(const Object *string); /* Stale after a safepoint. */
 /* Makes a String hold the text, given a byte array of the text's size. */
 void string_fill(Object *string, Object *value, StringText text);
 
-/* The cell that holds the interned string for good. */
-Handle string_literal_cell(const Symbol *symbol);
+/* A cell that holds the interned string at least as long as the zone lives. */
+Handle string_literal_cell(Zone *zone, const Symbol *symbol);
 void string_seal_table(void);

@@ -147,9 +147,10 @@ void verify_fail_format(Verifier *verifier, const char *problem);
 /* verify_types.c */
 const char *verify_type_name(VerifyType type);
 VerifyType verify_type_of_primitive(Type type);
-VerifyType verify_type_of_descriptor(const char *descriptor);           /* One field type, or V. */
+/* One field type, or V. */
+VerifyType verify_type_of_descriptor(const Verifier *verifier, const char *descriptor);
 VerifyType verify_type_of_constant(Verifier *verifier, uint32_t index); /* A Class entry. */
-const VerifySignature *verify_parse_signature(Arena *arena, const Symbol *descriptor);
+const VerifySignature *verify_parse_signature(const Verifier *verifier, const Symbol *descriptor);
 VerifyType verify_array_of(Verifier *verifier, VerifyType component);
 Class *verify_load(Verifier *verifier, VerifyType type);
 bool verify_is_assignable(Verifier *verifier, VerifyType from, VerifyType to);

@@ -56,7 +56,7 @@ static void set_up_frame(Verifier *verifier) {
                            frame->this_is_uninitialized ? VERIFY_UNINITIALIZED_THIS
                                                         : verifier->own_type);
     }
-    const VerifySignature *signature = verify_parse_signature(verifier->arena, method->descriptor);
+    const VerifySignature *signature = verify_parse_signature(verifier, method->descriptor);
     for (uint32_t i = 0; i < signature->count; i++) {
         verify_write_local(verifier, frame->local_count, signature->parameters[i]);
     }

@@ -83,7 +83,8 @@ static VerifyType type_of_reference_constant(Verifier *verifier, uint16_t index)
     case CONSTANT_METHOD_TYPE:
         return named("java/lang/invoke/MethodType");
     default:
-        return verify_type_of_descriptor(class_file_member_reference(file, index).descriptor->text);
+        return verify_type_of_descriptor(verifier,
+                                         class_file_member_reference(file, index).descriptor->text);
     }
 }
 
@@ -188,8 +189,8 @@ static void get_element(Verifier *verifier, Type element) {
     if (element != TYPE_REFERENCE) {
         verify_push(verifier, verify_type_of_primitive(element));
     } else {
-        verify_push(verifier,
-                    component == NULL ? VERIFY_NULL : verify_type_of_descriptor(component));
+        verify_push(verifier, component == NULL ? VERIFY_NULL
+                                                : verify_type_of_descriptor(verifier, component));
     }
 }
 

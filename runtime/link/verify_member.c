@@ -42,7 +42,7 @@ static bool read_member(Verifier *verifier, const JavaInstruction *instruction, 
     const VerifySignature **signature =
         &verifier->signatures[file->constants[constant.second].second];
     if (*signature == NULL) {
-        *signature = verify_parse_signature(verifier->arena, reference.descriptor);
+        *signature = verify_parse_signature(verifier, reference.descriptor);
     }
     VerifyType class = reference.class_name == NULL
                            ? VERIFY_TOP

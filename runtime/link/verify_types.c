@@ -33,13 +33,14 @@ VerifyType verify_type_of_primitive(Type type) {
     }
 }
 
-VerifyType verify_type_of_descriptor(const char *descriptor) {
+VerifyType verify_type_of_descriptor(const Verifier *verifier, const char *descriptor) {
     if (*descriptor != 'L' && *descriptor != '[') {
         return verify_type_of_primitive(type_from_letter(*descriptor));
     }
     size_t length = (size_t)(descriptor_skip(descriptor) - descriptor);
-    return verify_named(*descriptor == 'L' ? symbol_intern(descriptor + 1, length - 2)
-                                           : symbol_intern(descriptor, length));
+    return verify_named(*descriptor == 'L'
+                            ? symbol_intern_in(zone_of(verifier->class), descriptor + 1, length - 2)
+                            : symbol_intern_in(zone_of(verifier->class), descriptor, length));
 }
 
 VerifyType verify_type_of_constant(Verifier *verifier, uint32_t index) {
@@ -53,7 +54,7 @@ VerifyType verify_type_of_constant(Verifier *verifier, uint32_t index) {
     return name == file->name ? verifier->own_type : verify_named(name);
 }
 
-const VerifySignature *verify_parse_signature(Arena *arena, const Symbol *descriptor) {
+const VerifySignature *verify_parse_signature(const Verifier *verifier, const Symbol *descriptor) {
     const char *at = descriptor->text;
     uint32_t count = 0;
     if (*at == '(') {
@@ -63,18 +64,19 @@ const VerifySignature *verify_parse_signature(Arena *arena, const Symbol *descri
         at++;
     }
     VerifySignature *signature =
-        arena_allocate(arena, sizeof(VerifySignature) + count * sizeof(VerifyType));
-    signature->result = verify_type_of_descriptor(at);
+        arena_allocate(verifier->arena, sizeof(VerifySignature) + count * sizeof(VerifyType));
+    signature->result = verify_type_of_descriptor(verifier, at);
     for (at = descriptor->text + 1; signature->count < count; at = descriptor_skip(at)) {
-        signature->parameters[signature->count++] = verify_type_of_descriptor(at);
+        signature->parameters[signature->count++] = verify_type_of_descriptor(verifier, at);
     }
     return signature;
 }
 
 VerifyType verify_array_of(Verifier *verifier, VerifyType component) {
     const char *name = verify_name(component)->text;
-    return verify_named(symbol_of(name[0] == '[' ? text_format(verifier->arena, "[%s", name)
-                                                 : text_format(verifier->arena, "[L%s;", name)));
+    return verify_named(symbol_of_in(zone_of(verifier->class),
+                                     name[0] == '[' ? text_format(verifier->arena, "[%s", name)
+                                                    : text_format(verifier->arena, "[L%s;", name)));
 }
 
 Class *verify_load(Verifier *verifier, VerifyType type) {
@@ -90,10 +92,10 @@ Class *verify_load(Verifier *verifier, VerifyType type) {
 }
 
 /* VERIFY_TOP unless it is an array of references. */
-static VerifyType reference_component(VerifyType type) {
+static VerifyType reference_component(const Verifier *verifier, VerifyType type) {
     const char *name = verify_name(type)->text;
     bool has_one = name[0] == '[' && (name[1] == 'L' || name[1] == '[');
-    return has_one ? verify_type_of_descriptor(name + 1) : VERIFY_TOP;
+    return has_one ? verify_type_of_descriptor(verifier, name + 1) : VERIFY_TOP;
 }
 
 /* Any class passes for an interface, as calls check that at run time. So the target is loaded
@@ -103,8 +105,8 @@ static bool name_is_assignable(Verifier *verifier, VerifyType from, VerifyType t
         return true;
     }
     if (verify_is_array(to)) {
-        VerifyType source = reference_component(from);
-        VerifyType target = reference_component(to);
+        VerifyType source = reference_component(verifier, from);
+        VerifyType target = reference_component(verifier, to);
         return source != VERIFY_TOP && target != VERIFY_TOP &&
                name_is_assignable(verifier, source, target);
     }
@@ -158,8 +160,8 @@ static VerifyType merge_names(Verifier *verifier, VerifyType first, VerifyType s
     if (!verify_is_array(first) && !verify_is_array(second)) {
         return merge_classes(verifier, first, second);
     }
-    VerifyType first_component = reference_component(first);
-    VerifyType second_component = reference_component(second);
+    VerifyType first_component = reference_component(verifier, first);
+    VerifyType second_component = reference_component(verifier, second);
     if (first_component == VERIFY_TOP || second_component == VERIFY_TOP) {
         return verifier->object_type;
     }

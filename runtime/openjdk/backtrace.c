@@ -7,7 +7,9 @@
 
 #define MAX_DEPTH 1024
 
-/* Throwable.backtrace is an int[] with the start of one of these. Methods are never freed. */
+/* Throwable.backtrace is an int[] with the start of one of these. If a method in it could be
+ * unloaded, it is an Object[] instead: of that int[], and then the anchors of the methods' zones.
+ */
 typedef struct {
     uint32_t hides_top;
     struct {
@@ -23,11 +25,21 @@ typedef struct {
     const Class *thrown;
     RecorderState state;
     uint32_t depth;
+    uint32_t anchor_count;
+    Address anchors[MAX_DEPTH];
     Backtrace backtrace;
 } Recorder;
 
 static bool is_own(const Recorder *recorder, const Method *method, const char *name) {
     return symbol_is(method->name, name) && class_is_subtype(recorder->thrown, method->owner);
+}
+
+static void note_zone(Recorder *recorder, const Method *method) {
+    Address anchor = zone_of(method) == NULL ? 0 : address_of(heap_anchor_of(method));
+    uint32_t count = recorder->anchor_count;
+    if (anchor != 0 && (count == 0 || recorder->anchors[count - 1] != anchor)) {
+        recorder->anchors[recorder->anchor_count++] = anchor;
+    }
 }
 
 static bool record_frame(JavaFrame frame, void *context) {
@@ -42,6 +54,7 @@ static bool record_frame(JavaFrame frame, void *context) {
     if (recorder->state == RECORDING && !method_is_hidden(frame.method)) {
         recorder->backtrace.frames[recorder->depth].method = address_of(frame.method);
         recorder->backtrace.frames[recorder->depth++].pc = frame.pc;
+        note_zone(recorder, frame.method);
     }
     return recorder->depth < MAX_DEPTH;
 }
@@ -51,16 +64,21 @@ static int32_t record(Thread *self, Recorder *recorder, const Object *throwable)
     recorder->thrown = object_class(throwable);
     recorder->state = PASSING_FILLERS;
     recorder->depth = 0;
+    recorder->anchor_count = 0;
     recorder->backtrace.hides_top = false;
     stack_walk(self, record_frame, recorder);
     return (int32_t)(1 + 2 * recorder->depth);
 }
 
-static void attach(const Recorder *recorder, Object *throwable, Object *array) {
+/* `array` is NULL if memory ran out, and `holder` if none is needed. */
+static void attach(const Recorder *recorder, Object *throwable, Object *array, Object *holder) {
     if (array != NULL) {
         memcpy(array_data(array), &recorder->backtrace, array_length(array) * sizeof(int32_t));
     }
-    KNOWN_SET(throwable, Throwable_backtrace, array);
+    for (int32_t i = 0; holder != NULL && i < array_length(holder); i++) {
+        array_set_ref(holder, i, i == 0 ? array : address_to_pointer(recorder->anchors[i - 1]));
+    }
+    KNOWN_SET(throwable, Throwable_backtrace, holder != NULL ? holder : array);
     KNOWN_FIELD(uint32_t, throwable, Throwable_depth) = array == NULL ? 0 : recorder->depth;
 }
 
@@ -68,26 +86,45 @@ static Class *array_class(void) {
     return link_array_class(link_primitive_class(TYPE_INT));
 }
 
+static Class *holder_class(void) {
+    return link_array_class(known_classes[KNOWN_Object]);
+}
+
 bool backtrace_fill(Thread *self, Handle throwable) {
     Recorder recorder;
     int32_t length = record(self, &recorder, handle_get(throwable));
     Object *array = heap_new_array(self, array_class(), length);
-    attach(&recorder, handle_get(throwable), array);
+    Object *holder = NULL;
+    if (array != NULL && recorder.anchor_count != 0) {
+        HANDLE_SCOPE(self);
+        Handle kept = handle_new(self, array);
+        holder = heap_new_array(self, holder_class(), (int32_t)recorder.anchor_count + 1);
+        array = holder == NULL ? NULL : handle_get(kept);
+    }
+    attach(&recorder, handle_get(throwable), array, holder);
     return array != NULL;
 }
 
 void backtrace_fill_pinned(Thread *self, Object *throwable) {
     Recorder recorder;
     int32_t length = record(self, &recorder, throwable);
-    attach(&recorder, throwable, heap_new_pinned_array(array_class(), length));
+    Zone *zone = zone_of(throwable);
+    attach(&recorder, throwable, heap_new_pinned_array(zone, array_class(), length),
+           heap_new_pinned_array(zone, holder_class(), (int32_t)recorder.anchor_count + 1));
+}
+
+static const Object *array_of(const Object *throwable) {
+    const Object *array = KNOWN_GET(throwable, Throwable_backtrace);
+    bool is_holder = array != NULL && object_class(array)->element_type == TYPE_REFERENCE;
+    return is_holder ? array_get_ref(array, 0) : array;
 }
 
 static const Backtrace *backtrace_of(const Object *throwable) {
-    return array_data(KNOWN_GET(throwable, Throwable_backtrace));
+    return array_data(array_of(throwable));
 }
 
 uint32_t backtrace_depth(const Object *throwable) {
-    const Object *array = KNOWN_GET(throwable, Throwable_backtrace);
+    const Object *array = array_of(throwable);
     return array == NULL ? 0 : (uint32_t)array_length(array) / 2;
 }
 

@@ -1,5 +1,6 @@
 /* The JVM_ functions that find and define classes, and the library's view of lib/modules. */
 #include "base/text.h"
+#include "heap/heap.h"
 #include "invoke/exception.h"
 #include "jni/native.h"
 #include "link/java_string.h"
@@ -13,6 +14,7 @@
 enum {
     DEFINE_NESTMATE = 1,
     DEFINE_HIDDEN = 2,
+    DEFINE_STRONG = 4,
     DEFINE_WITH_VM_ANNOTATIONS = 8,
 };
 
@@ -24,11 +26,16 @@ static Class *initialize_if(Thread *self, Class *class, bool wanted) {
     return class != NULL && wanted && !link_initialize(self, class) ? NULL : class;
 }
 
-static ClassDefinition describe_definition(Loader *loader, const char *name, const jbyte *bytes,
-                                           jsize size, jobject protection_domain) {
+static const Symbol *passing_symbol(Thread *self, const char *text) {
+    return text == NULL ? NULL : symbol_of_in(link_passing_zone(self), text);
+}
+
+static ClassDefinition describe_definition(Thread *self, Loader *loader, const char *name,
+                                           const jbyte *bytes, jsize size,
+                                           jobject protection_domain) {
     return (ClassDefinition){
         .loader = loader,
-        .name = name != NULL ? symbol_of(name) : NULL,
+        .name = passing_symbol(self, name),
         .bytes = {(const uint8_t *)bytes, (uint32_t)MAX(size, 0)},
         .protection_domain = (Handle)protection_domain,
     };
@@ -38,8 +45,8 @@ JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobjec
                                            const jbyte *bytes, jsize size,
                                            jobject protection_domain, const char *source) {
     ENTER_VM(env);
-    ClassDefinition definition =
-        describe_definition(loader_of(jni_object(loader)), name, bytes, size, protection_domain);
+    ClassDefinition definition = describe_definition(self, loader_of(jni_object(loader)), name,
+                                                     bytes, size, protection_domain);
     definition.source = source;
     return local_class(self, link_define_class(self, &definition));
 }
@@ -54,12 +61,14 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
     }
     Class *caller = class_of_mirror(jni_object(lookup));
     ClassDefinition definition =
-        describe_definition(caller->loader, name, bytes, size, protection_domain);
+        describe_definition(self, caller->loader, name, bytes, size, protection_domain);
     definition.hidden = (flags & DEFINE_HIDDEN) != 0;
+    definition.is_weak = definition.hidden && (flags & DEFINE_STRONG) == 0;
     definition.honours_vm_annotations = (flags & DEFINE_WITH_VM_ANNOTATIONS) != 0;
     definition.nest_host = (flags & DEFINE_NESTMATE) != 0 ? link_nest_host(self, caller) : NULL;
     definition.class_data = (Handle)class_data;
     Class *class = link_define_class(self, &definition);
+    heap_hold(self, class);
     if (class != NULL && class->package != caller->package) {
         throw_new(self, JAVA_LANG "IllegalArgumentException",
                   "Lookup class and defined class are in different packages");
@@ -73,14 +82,15 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
 
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
     ENTER_VM(env);
-    return name == NULL ? NULL : local_class(self, link_find_boot_class(self, symbol_of(name)));
+    return name == NULL ? NULL
+                        : local_class(self, link_find_boot_class(self, passing_symbol(self, name)));
 }
 
 JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize,
                                          jobject loader, jclass caller) {
     ENTER_VM(env);
     Loader *record = loader_of(jni_object(loader));
-    Class *class = link_class_for_name(self, record, symbol_of(name));
+    Class *class = link_class_for_name(self, record, passing_symbol(self, name));
     if (class != NULL && caller != NULL &&
         !link_check_package_access(self, record, class,
                                    class_protection_domain(jni_class(caller)))) {

@@ -6,12 +6,12 @@
 #include "link/loader.h"
 #include "openjdk/known.h"
 
-static const Symbol *optional_symbol(jstring string) {
-    return jni_object(string) == NULL ? NULL : string_to_symbol(jni_object(string));
+static const Symbol *optional_symbol(Zone *zone, jstring string) {
+    return jni_object(string) == NULL ? NULL : string_to_symbol(zone, jni_object(string));
 }
 
-static const Symbol *package_symbol(Arena *arena, const Object *name) {
-    return symbol_of(text_replace(arena, string_to_utf(arena, name), '.', '/'));
+static const Symbol *package_symbol(Arena *arena, const Loader *loader, const Object *name) {
+    return symbol_of_in(zone_of(loader), text_replace(arena, string_to_utf(arena, name), '.', '/'));
 }
 
 static bool read_packages(Thread *self, Arena *arena, ModuleDefinition *definition,
@@ -24,7 +24,7 @@ static bool read_packages(Thread *self, Arena *arena, ModuleDefinition *definiti
             throw_new(self, JAVA_LANG "IllegalArgumentException", "Bad package name");
             return false;
         }
-        definition->packages[i] = package_symbol(arena, name);
+        definition->packages[i] = package_symbol(arena, definition->loader, name);
         if (!loader_may_have_package(definition->loader, definition->packages[i])) {
             const Class *loader_class = object_class(loader_object(definition->loader));
             throw_new(self, JAVA_LANG "IllegalArgumentException",
@@ -45,12 +45,13 @@ JNIEXPORT void JVM_DefineModule(JNIEnv *env, jobject module, jboolean is_open, j
         return;
     }
     SCOPED_ARENA(arena);
+    Loader *loader = loader_of(KNOWN_GET(object, Module_loader));
     ModuleDefinition definition = {
         .object = (Handle)module,
-        .name = string_to_symbol(KNOWN_GET(object, Module_name)),
-        .version = optional_symbol(version),
-        .location = optional_symbol(location),
-        .loader = loader_of(KNOWN_GET(object, Module_loader)),
+        .name = string_to_symbol(zone_of(loader), KNOWN_GET(object, Module_name)),
+        .version = optional_symbol(zone_of(loader), version),
+        .location = optional_symbol(zone_of(loader), location),
+        .loader = loader,
         .is_open = is_open,
     };
     if (read_packages(self, &arena, &definition, jni_object(packages))) {
@@ -99,7 +100,7 @@ static Package *find_package_to_export(Thread *self, jobject from_module, jstrin
         return NULL;
     }
     SCOPED_ARENA(arena);
-    const Symbol *name = package_symbol(&arena, jni_object(package_name));
+    const Symbol *name = package_symbol(&arena, from->loader, jni_object(package_name));
     Package *package = package_find(from->loader, name);
     if (package == NULL || package->module != from) {
         throw_new(self, JAVA_LANG "IllegalArgumentException",
@@ -144,7 +145,8 @@ static bool is_system_package(const Package *package) {
 
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     ENTER_VM(env);
-    const Package *package = package_find(loader_boot(), string_to_symbol(jni_object(name)));
+    const Package *package =
+        package_find(loader_boot(), string_to_symbol(link_passing_zone(self), jni_object(name)));
     if (!is_system_package(package)) {
         return NULL;
     }

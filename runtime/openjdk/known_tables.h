@@ -249,6 +249,7 @@
     X(Class, vm_previous, "I") /* The Address of the mirror before it in its module. */ \
     X(Class, vm_protection_domain, "Ljava/lang/Object;") \
     X(Class, vm_signers, "Ljava/lang/Object;") \
+    X(ClassLoader, vm_anchor, "Ljava/lang/Object;") /* Keeps its zone alive. */ \
     X(ClassLoader, vm_loader, "I") \
     X(MemberName, vm_target, "I") /* The Address of its Method or Field. */ \
     X(Module, vm_module, "I")

@@ -128,7 +128,7 @@ void launch_state_watch_call(Thread *self, const Method *method, const Value *ar
         is_source(search.reader)) {
         return;
     }
-    const Symbol *name = key == NULL ? NULL : string_to_symbol(key);
+    const Symbol *name = key == NULL ? NULL : string_to_symbol(NULL, key);
     if (name != NULL && !is_launch_property(name->text)) {
         if (!launch_state_depends_on(name->text)) {
             table_add(&kept_properties, name->hash, name);

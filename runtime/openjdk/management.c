@@ -79,7 +79,7 @@ static jobject get_memory_managers(JNIEnv *env) {
 }
 
 static jlong metadata_bytes(void) {
-    jlong size = 0;
+    jlong size = (jlong)zone_used_bytes();
     for (SpaceId id = 0; id < SPACE_COUNT; id++) {
         size += window.spaces[id].top - window.spaces[id].start;
     }
@@ -125,9 +125,9 @@ static jlong get_number(JNIEnv *env, jobject subject UNUSED, Attribute attribute
     ENTER_VM(env);
     switch (attribute) {
     case ATTRIBUTE_LOADED_CLASSES:
-        return count_classes();
+        return count_classes() + (jlong)link_unloaded_count();
     case ATTRIBUTE_UNLOADED_CLASSES:
-        return 0; /* Classes are never unloaded. */
+        return (jlong)link_unloaded_count();
     case ATTRIBUTE_STARTED_THREADS:
         return java_thread_started_count();
     case ATTRIBUTE_PEAK_THREADS:

@@ -197,9 +197,9 @@ static void append_class(Arena *arena, TextBuffer *buffer, const Object *mirror)
 }
 
 /* MemberName.type is a descriptor, a Class or a MethodType while it is unresolved. */
-static const Symbol *descriptor_of_type(const Object *type) {
+static const Symbol *descriptor_of_type(Zone *zone, const Object *type) {
     if (object_class(type) == known_classes[KNOWN_String]) {
-        return string_to_symbol(type);
+        return string_to_symbol(zone, type);
     }
     SCOPED_ARENA(arena);
     TextBuffer buffer = {0};
@@ -213,7 +213,7 @@ static const Symbol *descriptor_of_type(const Object *type) {
         type = KNOWN_GET(type, MethodType_rtype);
     }
     append_class(&arena, &buffer, type);
-    return symbol_intern(buffer.items, buffer.count);
+    return symbol_intern_in(zone, buffer.items, buffer.count);
 }
 
 static bool resolve_request(Thread *self, Handle member_name, const MemberRequest *request) {
@@ -244,8 +244,10 @@ bool member_name_resolve(Thread *self, Handle member_name, Class *caller, bool s
         throw_new(self, JAVA_LANG "IllegalArgumentException", "nothing to resolve");
         return false;
     }
+    HANDLE_SCOPE(self);
+    Zone *zone = link_passing_zone(self);
     MemberRequest request = {member_name_kind(object), class_of_mirror(mirror),
-                             string_to_symbol(name), descriptor_of_type(type), caller};
+                             string_to_symbol(zone, name), descriptor_of_type(zone, type), caller};
     if (class_has(request.referenced, CLASS_ARRAY)) {
         request.referenced = known_classes[KNOWN_Object];
     }

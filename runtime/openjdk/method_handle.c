@@ -158,17 +158,18 @@ static Object *bootstrap(Thread *self, Class *caller, uint16_t index, Handle app
     return thread_has_exception(self) ? NULL : result;
 }
 
-static bool finish_link(Thread *self, const Object *member_name, Handle appendix,
-                        AdapterLink *link) {
+static bool finish_link(Thread *self, const Class *caller, const Object *member_name,
+                        Handle appendix, AdapterLink *link) {
     if (thread_has_exception(self)) {
         return false;
     }
     link->adapter = member_name_target(member_name);
+    heap_hold(self, link->adapter);
     if (!link_initialize(self, link->adapter->owner)) {
         return false;
     }
     Object *value = array_get_ref(handle_get(appendix), 0);
-    link->appendix = value == NULL ? NULL : heap_new_cell(value);
+    link->appendix = value == NULL ? NULL : heap_new_cell_in(zone_of(caller), value);
     return true;
 }
 
@@ -176,7 +177,7 @@ bool method_handle_link_call_site(Thread *self, Class *caller, uint16_t index, A
     HANDLE_SCOPE(self);
     Handle appendix = handle_new(self, known_new_array(self, KNOWN_Object, 1));
     return !thread_has_exception(self) &&
-           finish_link(self, bootstrap(self, caller, index, appendix), appendix, link);
+           finish_link(self, caller, bootstrap(self, caller, index, appendix), appendix, link);
 }
 
 bool method_handle_link_invoker(Thread *self, Class *caller, uint16_t index, AdapterLink *link) {
@@ -195,7 +196,7 @@ bool method_handle_link_invoker(Thread *self, Class *caller, uint16_t index, Ada
     Value invoker = known_call(self, KNOWN_MethodHandleNatives_linkMethod, NULL, description.caller,
                                (jint)REF_INVOKE_VIRTUAL, handle_new(self, referenced->mirror),
                                description.name, description.type, appendix);
-    return finish_link(self, invoker.l, appendix, link);
+    return finish_link(self, caller, invoker.l, appendix, link);
 }
 
 static Object *compute_constant(Thread *self, Class *caller, uint16_t index) {
@@ -226,7 +227,7 @@ Handle method_handle_resolve_constant(Thread *self, Class *caller, uint16_t inde
         link_remember_failure(self, caller, index);
         return NULL;
     }
-    Handle cell = heap_new_cell(value);
+    Handle cell = heap_new_cell_in(zone_of(caller), value);
     if (__atomic_compare_exchange_n(slot, &winner, address_of(cell), false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE)) {
         return cell;

@@ -89,8 +89,11 @@ static Object *take_result(MemberSearch *search, uint32_t kind, const MemberInfo
 static Value builtin_get_members(Thread *self, const Value *arguments) {
     const Class *class = class_of_mirror(arguments[0].l);
     MemberSearch search = {
-        .name = arguments[1].l == NULL ? NULL : string_to_symbol(arguments[1].l),
-        .descriptor = arguments[2].l == NULL ? NULL : string_to_symbol(arguments[2].l),
+        .name = arguments[1].l == NULL ? NULL
+                                       : string_to_symbol(link_passing_zone(self), arguments[1].l),
+        .descriptor = arguments[2].l == NULL
+                          ? NULL
+                          : string_to_symbol(link_passing_zone(self), arguments[2].l),
         .kinds = (uint32_t)arguments[3].i,
         .next = -arguments[5].i,
         .results = arguments[6].l,

@@ -24,7 +24,7 @@ static Object *name_of(const Class *class) {
         return name;
     }
     SCOPED_ARENA(arena);
-    return string_intern_symbol(symbol_of(class_java_name(&arena, class)));
+    return string_intern_symbol(symbol_of_in(zone_of(class), class_java_name(&arena, class)));
 }
 
 static void describe_module(Object *element, const Object *module) {
@@ -126,6 +126,11 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobject
     JavaFrameList *stacks = ARENA_NEW(&arena, JavaFrameList, count);
     safepoint_begin(self);
     thread_visit_all(dump_thread, &(ThreadDump){&arena, jni_object(threads), stacks});
+    for (int32_t i = 0; i < count; i++) {
+        for (uint32_t depth = 0; depth < stacks[i].count; depth++) {
+            heap_hold(self, stacks[i].items[depth].method); /* The frame may soon be gone. */
+        }
+    }
     safepoint_end(self);
 
     Class *result_class = link_array_class(link_array_class(element_class));

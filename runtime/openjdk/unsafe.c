@@ -195,7 +195,7 @@ static Value static_field_base(Thread *self, const Value *arguments) {
 }
 
 static Value named_field_offset(Thread *self, const Value *arguments) {
-    const Symbol *name = string_to_symbol(arguments[2].l);
+    const Symbol *name = string_to_symbol(link_passing_zone(self), arguments[2].l);
     const Field *field = class_find_declared_field(class_of_mirror(arguments[1].l), name, NULL);
     if (field == NULL || (field->flags & FIELD_INJECTED) != 0) {
         throw_new(self, JAVA_LANG "InternalError", "%s", name->text);
@@ -260,7 +260,8 @@ static Value define_class(Thread *self, const Value *arguments) {
     };
     if (arguments[1].l != NULL) {
         const char *name = string_to_utf(&arena, arguments[1].l);
-        definition.name = symbol_of(text_replace(&arena, name, '.', '/'));
+        definition.name =
+            symbol_of_in(link_passing_zone(self), text_replace(&arena, name, '.', '/'));
     }
     const Class *class = link_define_class(self, &definition);
     return class == NULL ? NO_VALUE : (Value){.l = class->mirror};

@@ -84,7 +84,7 @@ static void a_large_array_is_born_old_and_zero_and_keeps_young_elements(UNUSED v
 }
 
 static void a_pinned_card_stays_a_root_once_its_target_is_old(UNUSED void **state) {
-    Object *holder = heap_new_pinned_array(bare_classes.object_array, 4 * PAGE_BYTES);
+    Object *holder = heap_new_pinned_array(NULL, bare_classes.object_array, 4 * PAGE_BYTES);
     Ref *slot = (Ref *)ALIGN_UP((uintptr_t)array_data(holder), PAGE_BYTES);
     heap_collect_fully(self);
     ref_store(slot, bare_new_node(self, 11));
@@ -114,7 +114,7 @@ static void a_weak_reference_is_cleared_only_when_its_referent_dies(UNUSED void 
         Handle to_kept = new_reference(STRENGTH_WEAK, kept);
         Handle to_dropped = new_reference(STRENGTH_WEAK, dropped);
         BareReference *pinned =
-            (BareReference *)heap_new_pinned_instance(bare_classes.reference[STRENGTH_WEAK]);
+            (BareReference *)heap_new_pinned_instance(NULL, bare_classes.reference[STRENGTH_WEAK]);
         ref_store(&pinned->referent, handle_get(dropped));
         Handle kept_cell = heap_new_weak_cell(handle_get(kept));
         Handle dropped_cell = heap_new_weak_cell(handle_get(dropped));

@@ -91,7 +91,7 @@ static void a_loop_is_profiled(UNUSED void **state) {
 }
 
 static void a_handler_receives_what_was_thrown(UNUSED void **state) {
-    Value thrown = {.l = heap_new_pinned_instance(known_classes[KNOWN_Object])};
+    Value thrown = {.l = heap_new_pinned_instance(NULL, known_classes[KNOWN_Object])};
     Method *method = bytecode_method((MethodSource){"(Ljava/lang/Object;)Ljava/lang/Object;",
                                                     BYTECODE(ALOAD_0, ATHROW, ARETURN),
                                                     .handler = {0, 2, 2, 0}});
@@ -100,7 +100,7 @@ static void a_handler_receives_what_was_thrown(UNUSED void **state) {
 }
 
 static void a_synchronized_method_unlocks_however_it_ends(UNUSED void **state) {
-    Value thrown = {.l = heap_new_pinned_instance(known_classes[KNOWN_Object])};
+    Value thrown = {.l = heap_new_pinned_instance(NULL, known_classes[KNOWN_Object])};
     Method *method = bytecode_method((MethodSource){
         "(ILjava/lang/Object;)V", BYTECODE(ILOAD_0, IFEQ, BY(5), ALOAD_1, ATHROW, RETURN),
         .access = ACC_SYNCHRONIZED});

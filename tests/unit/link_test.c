@@ -131,7 +131,7 @@ static void a_literal_is_the_string_that_was_interned_before_it(UNUSED void **st
 
 static Object *define_module(const char *name, const char *location, const char *package) {
     const Symbol *packages[] = {symbol_of(package)};
-    Object *module = heap_new_pinned_instance(known_classes[KNOWN_Module]);
+    Object *module = heap_new_pinned_instance(NULL, known_classes[KNOWN_Module]);
     ModuleDefinition definition = {
         .object = heap_new_cell(module),
         .name = symbol_of(name),
