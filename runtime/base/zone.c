@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define GRANULE_BYTES ((size_t)1 << CARD_SHIFT)
-#define LARGEST_SHARED_CHUNK (32 * KB)
-#define CHUNK_GROWTH_DIVISOR 4 /* A zone grows by this part of its size. */
+#define LARGEST_GROWTH_BYTES (32 * KB)
+#define CHUNK_GROWTH_DIVISOR 8 /* A zone grows by this part of its size. */
 #define FIRST_LIMIT_BYTES (16 * MB)
 #define SIZE_CLASSES 32
 
@@ -49,43 +49,76 @@ static uint8_t *granule_start(size_t index) {
     return window.zones + index * GRANULE_BYTES;
 }
 
-static ZoneChunk *take_granules(Pool *pool, size_t count) {
+static size_t index_in(const Pool *pool, Address address) {
+    return (address - address_of(window.zones)) / GRANULE_BYTES - pool->start;
+}
+
+static size_t header_size(ZonePartId id) {
+    return id == ZONE_CODE ? space_alignment(SPACE_CODE) : sizeof(ZoneChunk);
+}
+
+static bool is_free(const Pool *pool, size_t index) {
+    return index >= pool->extent || window.granules[pool->start + index].zone == 0;
+}
+
+/* Returns the first of that many free granules. */
+static size_t find_run(Pool *pool, size_t count) {
     uint32_t *cursor = &pool->cursors[31 - __builtin_clz((uint32_t)count)];
-    size_t end = *cursor;
-    for (size_t run = 0; run < count; end++) {
-        if (end == pool->capacity) {
+    for (size_t run = 0; run < count; ++*cursor) {
+        if (*cursor == pool->capacity) {
             fatal("the %s space of unloadable classes is full at %zu MB", pool->name,
                   pool->capacity * GRANULE_BYTES / MB);
         }
-        run = end >= pool->extent || window.granules[pool->start + end].zone == 0 ? run + 1 : 0;
+        run = is_free(pool, *cursor) ? run + 1 : 0;
     }
-    *cursor = (uint32_t)end;
-    pool->extent = MAX(pool->extent, end);
+    return *cursor - count;
+}
+
+static bool run_is_free(const Pool *pool, size_t first, size_t count) {
+    for (size_t index = first; index < first + count; index++) {
+        if (index == pool->capacity || !is_free(pool, index)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Lengthens the part's newest chunk by the granules that follow it. */
+static void lengthen(Zone *zone, ZonePartId id, size_t count) {
+    Pool *pool = pool_of(id);
+    ZonePart *part = &zone->parts[id];
+    ZoneChunk *chunk = address_to_pointer(part->chunks);
+    size_t first = index_in(pool, part->chunks + chunk->size);
+    for (size_t index = first; index < first + count; index++) {
+        window.granules[pool->start + index].zone = address_of(zone);
+    }
+    chunk->size += count * GRANULE_BYTES;
+    part->size += count * GRANULE_BYTES;
+    part->end = part->chunks + chunk->size;
+    pool->extent = MAX(pool->extent, first + count);
     pool->used += count;
     if (pool->used > pool->limit) {
         STORE_RELEASE(&is_collection_due, true);
     }
-    ZoneChunk *chunk = (ZoneChunk *)granule_start(pool->start + end - count);
-    chunk->size = (uint32_t)(count * GRANULE_BYTES);
-    return chunk;
 }
 
-static void adopt_chunk(Zone *zone, ZonePart *part, ZoneChunk *chunk) {
-    for (size_t i = 0; i < chunk->size / GRANULE_BYTES; i++) {
-        zone_granule(chunk)[i].zone = address_of(zone);
-    }
+static void begin_chunk(Zone *zone, ZonePartId id, ZoneChunk *chunk, size_t count) {
+    ZonePart *part = &zone->parts[id];
     chunk->next = part->chunks;
     part->chunks = address_of(chunk);
-    part->size += chunk->size;
+    part->top = part->chunks + header_size(id);
+    lengthen(zone, id, count);
+}
+
+static ZoneChunk *find_chunk(Pool *pool, size_t count) {
+    return (ZoneChunk *)granule_start(pool->start + find_run(pool, count));
 }
 
 static Zone *new_zone(void) {
-    ZoneChunk *chunk = take_granules(&data_pool, 1);
+    ZoneChunk *chunk = find_chunk(&data_pool, 1);
     Zone *zone = (Zone *)(chunk + 1);
-    ZonePart *part = &zone->parts[ZONE_METADATA];
-    adopt_chunk(zone, part, chunk);
-    part->top = address_of(zone + 1);
-    part->end = address_of(chunk) + chunk->size;
+    begin_chunk(zone, ZONE_METADATA, chunk, 1);
+    zone->parts[ZONE_METADATA].top += sizeof *zone;
     zone->is_reached = true;
     return zone;
 }
@@ -107,21 +140,22 @@ bool zone_any_exists(void) {
     return LOAD_ACQUIRE(&zones) != NULL;
 }
 
-static uint8_t *claim(Zone *zone, ZonePartId id, size_t size, size_t header_size) {
-    ZonePart *part = &zone->parts[id];
-    if (size <= part->end - part->top) {
-        part->top += size;
-        return address_to_pointer(part->top - size);
+static size_t granules_for(const ZonePart *part, size_t size) {
+    size_t growth = MIN(part->size / CHUNK_GROWTH_DIVISOR, LARGEST_GROWTH_BYTES);
+    return ALIGN_UP(MAX(growth, size), GRANULE_BYTES) / GRANULE_BYTES;
+}
+
+/* A chunk grows in place if it can, so that a small class leaves no gaps. */
+static void make_room(Zone *zone, ZonePartId id, size_t size) {
+    Pool *pool = pool_of(id);
+    const ZonePart *part = &zone->parts[id];
+    size_t count = granules_for(part, size - (part->end - part->top));
+    if (part->chunks != 0 && run_is_free(pool, index_in(pool, part->end), count)) {
+        lengthen(zone, id, count);
+    } else {
+        count = granules_for(part, header_size(id) + size);
+        begin_chunk(zone, id, find_chunk(pool, count), count);
     }
-    size_t wanted = MIN(part->size / CHUNK_GROWTH_DIVISOR, LARGEST_SHARED_CHUNK);
-    wanted = ALIGN_UP(MAX(wanted, header_size + size), GRANULE_BYTES);
-    ZoneChunk *chunk = take_granules(pool_of(id), wanted / GRANULE_BYTES);
-    adopt_chunk(zone, part, chunk);
-    if (wanted - header_size - size > part->end - part->top) {
-        part->top = address_of(chunk) + header_size + size;
-        part->end = address_of(chunk) + chunk->size;
-    }
-    return (uint8_t *)chunk + header_size;
 }
 
 static void note_object(const uint8_t *object, size_t size) {
@@ -138,13 +172,17 @@ void *zone_allocate(Zone *zone, SpaceId space, size_t size) {
         return space_allocate(space, size);
     }
     /* Even an empty thing gets an address that leads to the zone. */
-    size_t alignment = space_alignment(space);
-    size = ALIGN_UP(MAX(size, 1), alignment);
+    size = ALIGN_UP(MAX(size, 1), space_alignment(space));
     ZonePartId id = space == SPACE_CODE     ? ZONE_CODE
                     : space == SPACE_PINNED ? ZONE_OBJECTS
                                             : ZONE_METADATA;
     WITH_LOCK(&lock);
-    uint8_t *memory = claim(zone, id, size, ALIGN_UP(sizeof(ZoneChunk), alignment));
+    ZonePart *part = &zone->parts[id];
+    if (size > part->end - part->top) {
+        make_room(zone, id, size);
+    }
+    uint8_t *memory = address_to_pointer(part->top);
+    part->top += size;
     if (id == ZONE_OBJECTS) {
         note_object(memory, size);
     }

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Address chunks;
-    Address top; /* The free part of one of them. */
+    Address top; /* The free part of the newest. */
     Address end;
     uint32_t size;
 } ZonePart;

@@ -64,6 +64,19 @@ public class ClassUnloading {
 
     public static class Heir extends Guest {}
 
+    public static class GuestToken {}
+
+    public static class Acceptor {
+        public void accept(GuestToken token) {}
+    }
+
+    public static class GuestAcceptor extends Acceptor {
+        static final Object TOKEN = new GuestToken();
+
+        @Override
+        public void accept(GuestToken token) {}
+    }
+
     interface Link {
         Object from(Class<?> guest) throws Throwable;
     }
@@ -195,6 +208,16 @@ public class ClassUnloading {
                 Check.collectUntil(() -> phantom[0].refersTo(null)), queue.remove() == phantom[0]);
     }
 
+    /** Overriding binds the host's GuestToken to the guest's, for as long as that is loaded. */
+    static void showConstraint() throws Throwable {
+        WeakReference<?> guest = link(() -> load(PREFIX + "Acceptor"), loaded -> loaded);
+        System.gc();
+        Check.ask("constrained", () -> Class.forName(PREFIX + "Token"));
+        kept = null;
+        Check.show("constraint lets it die", dies(guest));
+        Check.ask("released", () -> Class.forName(PREFIX + "Token"));
+    }
+
     public static void main(String[] arguments) throws Throwable {
         var bean = ManagementFactory.getClassLoadingMXBean();
         long unloaded = bean.getUnloadedClassCount();
@@ -213,5 +236,6 @@ public class ClassUnloading {
         showStackTrace();
         showStatics();
         showFinalizer();
+        showConstraint();
     }
 }
