@@ -5,7 +5,7 @@ add_library(enrolment STATIC enrol.c spawn.c)
 target_link_libraries(enrolment PUBLIC proto)
 
 # Static and not relocatable: its exec is a large part of a launch.
-add_executable(vmctl main.c launch.c request.c supervise.c witness.c)
+add_executable(vmctl main.c launch.c request.c)
 target_link_libraries(vmctl PRIVATE enrolment)
 target_link_options(vmctl PRIVATE -static -no-pie)
 
@@ -13,4 +13,4 @@ file(GLOB manager_sources CONFIGURE_DEPENDS manage/*.c)
 zvm_add_helper(zvm-manage ${manager_sources})
 target_link_libraries(zvm-manage PRIVATE enrolment PkgConfig::cjson PkgConfig::sqlite)
 
-add_dependencies(vmctl zvm-manage zvm-java zygoted)
+add_dependencies(vmctl zvm-manage zvm-java zvm-sandbox zygoted)

@@ -50,7 +50,7 @@ static bool start_daemon(const Paths *paths, Error *error) {
 
 static void start_zygote(const Paths *paths, int listener, int link) {
     AUTO_FREE char *program = paths_join(paths->prefix, PATHS_ZYGOTE);
-    const char *command[] = {program, paths->runtime, paths->cache, NULL};
+    const char *command[] = {program, ENDPOINT_ZYGOTE_OPTION, paths->runtime, paths->cache, NULL};
     spawn_detached((char *const *)command, SPAWN_SAME_SESSION, listener, link);
 }
 

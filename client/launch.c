@@ -2,8 +2,8 @@
 
 #include "client/enrol.h"
 #include "client/request.h"
-#include "client/supervise.h"
 #include "proto/endpoint.h"
+#include "proto/supervise.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,7 +29,8 @@ static void hand_over(int connection, pid_t child, Request *request, Enrolment *
     if (!frame_receive(connection, -1, &answer, &error)) {
         explain_failure(enrolment, "the zygote's child did not start", &error);
     } else if (FRAME_IS(&answer, STARTED)) {
-        supervise_until_exit(&supervisor, answer.message->started->shares_process_group);
+        supervise_exit_like(
+            supervise_until_exit(&supervisor, answer.message->started->shares_process_group));
     } else if (FRAME_IS(&answer, REFUSAL)) {
         const Wire__Refusal *refusal = answer.message->refusal;
         snprintf(enrolment->reason, sizeof enrolment->reason, "%s", refusal->reason);

@@ -3,17 +3,11 @@
 #include "client/enrol.h"
 #include "client/launch.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-/* `command[0]` is overwritten with the program's path. */
-static int become(const Paths *paths, const char *program, char **command) {
-    command[0] = paths_join(paths->prefix, program);
-    execv(command[0], command);
-    fprintf(stderr, "vmctl: cannot run %s: %s\n", command[0], strerror(errno));
-    return 1;
+static bool is_sandbox_option(const char *word) {
+    return strcmp(word, "--sandbox") == 0 || text_starts_with(word, "--allow-");
 }
 
 int main(int argc, char **argv) {
@@ -24,13 +18,15 @@ int main(int argc, char **argv) {
         return 1;
     }
     if (argc < 2 || strcmp(argv[1], "launch") != 0) {
-        return become(&paths, PATHS_MANAGER, argv);
+        return paths_become(&paths, PATHS_MANAGER, argv);
     }
-    if (argc > 2 && strcmp(argv[2], "--no-daemon") == 0) {
-        return become(&paths, PATHS_HOST, argv + 2);
+    bool without_daemon = argc > 2 && strcmp(argv[2], "--no-daemon") == 0;
+    char **command = argv + 1 + without_daemon;
+    if (command[1] != NULL && is_sandbox_option(command[1])) {
+        return paths_become(&paths, PATHS_SANDBOX, command);
     }
-    if (!enrol_is_turned_off()) {
-        launch_try_zygote(&paths, argv + 2);
+    if (!without_daemon && !enrol_is_turned_off()) {
+        launch_try_zygote(&paths, command + 1);
     }
-    return become(&paths, PATHS_HOST, argv + 1);
+    return paths_become(&paths, PATHS_HOST, command);
 }

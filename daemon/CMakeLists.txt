@@ -1,5 +1,7 @@
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 
 add_library(hosting STATIC host/report.c)
 target_link_libraries(hosting PUBLIC preload)
@@ -11,7 +13,12 @@ file(GLOB zygote_sources CONFIGURE_DEPENDS zygote/*.c)
 zvm_add_helper(zvm-zygote ${zygote_sources})
 target_link_libraries(zvm-zygote PRIVATE hosting)
 
+file(GLOB sandbox_sources CONFIGURE_DEPENDS sandbox/*.c)
+zvm_add_helper(zvm-sandbox ${sandbox_sources})
+target_compile_definitions(zvm-sandbox PRIVATE ZVM_JDK="${ZVM_JDK}")
+target_link_libraries(zvm-sandbox PRIVATE hosting PkgConfig::seccomp)
+
 file(GLOB daemon_sources CONFIGURE_DEPENDS *.c store/*.c)
 add_executable(zygoted ${daemon_sources})
-target_link_libraries(zygoted PRIVATE proto PkgConfig::libuv PkgConfig::sqlite)
+target_link_libraries(zygoted PRIVATE proto PkgConfig::libuv PkgConfig::sqlite PkgConfig::systemd)
 add_dependencies(zygoted zvm-zygote zvm-image)

@@ -37,6 +37,7 @@ static void forget(App *app) {
         free(app->reasons[i]);
     }
     free(app->reasons);
+    free(app->description.main_class);
     free(app);
 }
 
@@ -46,6 +47,7 @@ App *apps_begin(pid_t pid, pid_t client, int64_t started_us) {
     app->description.pid = pid;
     app->description.client_pid = client;
     app->description.started_us = started_us;
+    app->description.main_class = memory_copy_string("");
     LIST_INSERT_HEAD(&apps, app, link);
     app_count++;
     return app;
@@ -53,6 +55,31 @@ App *apps_begin(pid_t pid, pid_t client, int64_t started_us) {
 
 void apps_add_reason(App *app, const char *reason) {
     ARRAY_APPEND(app->reasons, app->reason_count, memory_copy_string(reason));
+}
+
+static void name_app(App *app, const Wire__App *named) {
+    free(app->description.main_class);
+    app->description.main_class = memory_copy_string(named->main_class);
+    app->description.sandboxed_pid = named->sandboxed_pid;
+}
+
+void apps_name_forked(const Wire__App *named) {
+    App *app = find_app(named->pid);
+    if (app != NULL) {
+        name_app(app, named);
+    }
+}
+
+static App *begin_unenrolled(pid_t pid, int64_t started_us, bool is_sandboxed) {
+    App *app = apps_begin(pid, pid, started_us);
+    apps_add_reason(app, is_sandboxed ? "no zygote serves a launch with --sandbox"
+                                      : "the launch did not ask the daemon, as with --no-daemon");
+    return app;
+}
+
+void apps_name_in_process(pid_t pid, const Wire__App *named) {
+    name_app(find_app(pid) ?: begin_unenrolled(pid, named->started_us, named->sandboxed_pid != 0),
+             named);
 }
 
 static void record_and_forget(App *app, const Wire__Record *report) {
@@ -69,10 +96,8 @@ static void record_and_forget(App *app, const Wire__Record *report) {
 void apps_end(pid_t pid, const Wire__Record *report) {
     App *app = find_app(pid);
     if (app == NULL) {
-        app = apps_begin(pid, pid, report->started_us);
-        if (!report->forked) {
-            apps_add_reason(app, "the launch did not ask the daemon, as with --no-daemon");
-        }
+        app = report->forked ? apps_begin(pid, pid, report->started_us)
+                             : begin_unenrolled(pid, report->started_us, false);
     }
     record_and_forget(app, report);
 }

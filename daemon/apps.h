@@ -11,6 +11,10 @@ typedef struct App App;
 App *apps_begin(pid_t pid, pid_t client, int64_t started_us);
 void apps_add_reason(App *app, const char *reason);
 
+/* A forked app must have begun. One that runs in-process begins here if it did not enrol. */
+void apps_name_forked(const Wire__App *named);
+void apps_name_in_process(pid_t pid, const Wire__App *named);
+
 void apps_end(pid_t pid, const Wire__Record *report);
 void apps_end_by_signal(const Wire__Ended *ended, bool used_image);
 

@@ -1,9 +1,13 @@
+#define SD_JOURNAL_SUPPRESS_LOCATION /* It would always be this file. */
 #include "daemon/log.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <systemd/sd-journal.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,13 +29,29 @@ static void empty_if_full(void) {
     }
 }
 
-void log_line(const char *format, ...) {
+/* The variable alone proves nothing, as it is inherited past a redirection. */
+static bool leads_to_journal(void) {
+    const char *journal = getenv("JOURNAL_STREAM");
+    struct stat status;
+    if (journal == NULL || fstat(STDERR_FILENO, &status) != 0) {
+        return false;
+    }
+    char stream[48];
+    snprintf(stream, sizeof stream, "%lu:%lu", status.st_dev, status.st_ino);
+    return strcmp(stream, journal) == 0;
+}
+
+void log_at(int priority, const char *format, ...) {
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
+    if (leads_to_journal()) {
+        sd_journal_send("MESSAGE=%s", text, "PRIORITY=%d", priority, NULL);
+        return;
+    }
     char date[32] = "";
     if (uses_file) {
         empty_if_full();

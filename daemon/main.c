@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { TICK_MS = 500, DEFAULT_IDLE_SECONDS = 1800, STOP_PATIENCE_MS = 1000, STOP_STEP_MS = 50 };
@@ -31,7 +32,7 @@ static int64_t read_idle_limit_ms(void) {
     char *end;
     long seconds = strtol(text, &end, 10);
     if (*end != '\0' || seconds < 1 || seconds > INT_MAX) {
-        log_line("VMCTL_IDLE_SECONDS is not a positive number; using %d", DEFAULT_IDLE_SECONDS);
+        log_warning("VMCTL_IDLE_SECONDS is not a positive number; using %d", DEFAULT_IDLE_SECONDS);
         seconds = DEFAULT_IDLE_SECONDS;
     }
     return seconds * 1000;
@@ -114,6 +115,7 @@ static void serve(int listener) {
     static uv_timer_t timer;
     uv_timer_init(service.loop, &timer);
     uv_timer_start(&timer, tick, TICK_MS, TICK_MS);
+    sd_notify(0, "READY=1");
     uv_run(service.loop, UV_RUN_DEFAULT);
     wind_down(&timer);
 }
@@ -121,7 +123,7 @@ static void serve(int listener) {
 static void prepare_state_directory(bool log_to_file) {
     Error error;
     if (!paths_make_private(service.paths.state, &error)) {
-        log_line("launches go unrecorded: %s", error.message);
+        log_warning("launches go unrecorded: %s", error.message);
     } else if (log_to_file) {
         log_use_file(&service.paths);
     }
@@ -143,13 +145,37 @@ static int serve_adopted(char **directories) {
     return 0;
 }
 
+static bool take_activated_socket(int count, Error *error) {
+    AUTO_FREE char *path = paths_join(service.paths.runtime, PATHS_DAEMON_SOCKET);
+    if (count != 1 || sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, true, path, 0) <= 0) {
+        return error_set(error, 0, "socket activation must pass one stream socket, at %s", path);
+    }
+    /* A daemon that a launch has started holds the lock until it sees that its socket is gone. */
+    return paths_check_private(service.paths.runtime, error) &&
+           paths_lock(service.paths.runtime, PATHS_DAEMON_LOCK, true, &service.lock, error);
+}
+
+static int serve_activated(int socket_count) {
+    Error error;
+    if (!take_activated_socket(socket_count, &error)) {
+        log_at(LOG_ERR, "%s", error.message);
+        return 1;
+    }
+    service.is_activated = true;
+    uv_disable_stdio_inheritance();
+    prepare_state_directory(false);
+    serve(SD_LISTEN_FDS_START);
+    return 0;
+}
+
 static int serve_in_foreground(void) {
     descriptors_close_others((int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, 3);
     Error error;
     int listener;
     if (!endpoint_claim_daemon(&service.paths, &listener, &service.lock, &error)) {
-        log_line("%s", error.code == EWOULDBLOCK ? "a daemon is running; `vmctl stop` ends it"
-                                                 : error.message);
+        log_at(LOG_ERR, "%s",
+               error.code == EWOULDBLOCK ? "a daemon is running; `vmctl stop` ends it"
+                                         : error.message);
         return 1;
     }
     prepare_state_directory(false);
@@ -173,9 +199,13 @@ int main(int argc, char **argv) {
     }
     Error error;
     if (!paths_find(&service.paths, &error)) {
-        log_line("%s", error.message);
+        log_at(LOG_ERR, "%s", error.message);
         return 1;
     }
     umask(077);
-    return adopted ? serve_adopted(argv + 2) : serve_in_foreground();
+    if (adopted) {
+        return serve_adopted(argv + 2);
+    }
+    int socket_count = sd_listen_fds(true);
+    return socket_count != 0 ? serve_activated(socket_count) : serve_in_foreground();
 }

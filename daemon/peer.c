@@ -35,7 +35,7 @@ void peer_pump(Peer *peer) {
             continue;
         }
         if (progress == FRAME_BROKEN) {
-            log_line("dropped a client: %s", error.message);
+            log_warning("dropped a client: %s", error.message);
         }
         peer_close(peer);
     }

@@ -52,6 +52,9 @@ static bool recurs(const Context *context, pid_t session) {
 
 /* The newer build wins, so that two builds in turns do not restart the daemon for ever. */
 static Wire__Action meet_other_build(const Wire__Enrol *request) {
+    if (service.is_activated) {
+        return WIRE__ACTION__ACTION_NONE; /* The unit says which build is to run. */
+    }
     bool replaces = request->wish == WIRE__WISH__WISH_ZYGOTE_NOW || service_is_outdated() ||
                     request->build_time_us > service.build_time_us;
     if (request->wish == WIRE__WISH__WISH_NO_ZYGOTE || !replaces) {

@@ -149,6 +149,9 @@ static void handle_request(Peer *peer, Frame *frame) {
         client->state = CLIENT_AWAITS_EXIT;
         service_stop("asked to");
         return;
+    case WIRE__MESSAGE__BODY_NAMED:
+        apps_name_in_process(client->pid, frame->message->named);
+        break;
     case WIRE__MESSAGE__BODY_RECORD:
         apps_end(client->pid, frame->message->record);
         break;
@@ -156,7 +159,7 @@ static void handle_request(Peer *peer, Frame *frame) {
         builder_cancel();
         break;
     default:
-        log_line("dropped a client: the message is not a request");
+        log_warning("dropped a client: the message is not a request");
         break;
     }
     peer_close(peer);
@@ -167,7 +170,7 @@ static void admit(int fd) {
     Error error;
     pid_t pid;
     if (!endpoint_check_peer(fd, &pid, &error)) {
-        log_line("dropped a client: %s", error.message);
+        log_warning("dropped a client: %s", error.message);
         close(fd);
         return;
     }
@@ -215,7 +218,7 @@ void server_drop_silent_clients(void) {
     for (Client *client = LIST_FIRST(&clients), *next; client != NULL; client = next) {
         next = LIST_NEXT(client, link);
         if (client->state == CLIENT_SILENT && now_ms - client->since_ms > SILENCE_LIMIT_MS) {
-            log_line("dropped a client: it sent no request");
+            log_warning("dropped a client: it sent no request");
             peer_close(client->peer);
         }
     }

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { STANDARD_STREAM_COUNT = 3, MAX_HELPER_DESCRIPTORS = 2 };
@@ -62,8 +63,9 @@ void service_stop(const char *reason) {
     }
     log_line("stopping: %s", reason);
     service.stopping = true;
+    sd_notify(0, "STOPPING=1");
     if (service_owns_directory()) {
-        remove_sockets(true);
+        remove_sockets(!service.is_activated);
     }
     fd_close_if_open(&service.lock);
     uv_stop(service.loop);
@@ -91,7 +93,8 @@ pid_t service_spawn(const Helper *helper) {
             (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = helper->descriptors[i]};
     }
     AUTO_FREE char *program = paths_join(service.paths.prefix, helper->program);
-    const char *command[] = {program, helper->arguments[0], helper->arguments[1], NULL};
+    const char *command[] = {program, helper->arguments[0], helper->arguments[1],
+                             helper->arguments[2], NULL};
     char *no_environment[] = {NULL};
     uv_process_options_t options = {.exit_cb = helper_exited,
                                     .file = program,
@@ -106,7 +109,7 @@ pid_t service_spawn(const Helper *helper) {
     process->on_exit = helper->on_exit;
     int result = uv_spawn(service.loop, &process->handle, &options);
     if (result != 0) {
-        log_line("cannot run %s: %s", program, uv_strerror(result));
+        log_warning("cannot run %s: %s", program, uv_strerror(result));
         uv_close((uv_handle_t *)&process->handle, free_helper);
         return 0;
     }

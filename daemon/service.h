@@ -17,6 +17,7 @@ typedef struct {
     int64_t last_use_ms;
     FileStamp socket_stamp;
     int lock;
+    bool is_activated; /* The socket is systemd's, and outlives this process. */
     bool stopping;
 } Service;
 
@@ -34,7 +35,7 @@ void service_stop(const char *reason);
 
 typedef struct {
     const char *program; /* Below the prefix. */
-    const char *arguments[2];
+    const char *arguments[3];
     const int *descriptors; /* Passed as 3, 4 and so on. */
     size_t descriptor_count;
     void (*on_exit)(pid_t pid, bool succeeded); /* May be NULL. */

@@ -93,6 +93,11 @@ static void handle_message(Peer *peer, Frame *frame) {
         zygote->last_use_ms = clock_monotonic_ms();
         service_note_use();
         apps_begin(message->taken->pid, message->taken->client_pid, message->taken->started_us);
+    } else if (FRAME_IS(frame, NAMED)) {
+        apps_name_forked(message->named);
+    } else if (FRAME_IS(frame, REFUSAL)) {
+        log_warning("zygote %d dropped a client: %s", zygote->description.pid,
+                    message->refusal->reason);
     } else if (FRAME_IS(frame, ENDED)) {
         apps_end_by_signal(message->ended, zygote->description.image[0] != '\0');
     }
@@ -141,7 +146,7 @@ static bool make_socket(const Context *context, int *listener) {
     }
     if (!endpoint_listen(service.paths.runtime, context_socket_name(context).text, listener,
                          &error)) {
-        log_line("%s", error.message);
+        log_warning("%s", error.message);
         return false;
     }
     return true;
@@ -163,12 +168,12 @@ static void start_own_zygote(void) {
     }
     Zygote *zygote = add_zygote(&service.context);
     zygote->peer = peer_open(link[0], &link_handlers, zygote);
-    zygote->description.pid =
-        service_spawn(&(Helper){.program = PATHS_ZYGOTE,
-                                .arguments = {service.paths.runtime, service.paths.cache},
-                                .descriptors = (int[]){listener, link[1]},
-                                .descriptor_count = 2,
-                                .on_exit = note_reaped});
+    zygote->description.pid = service_spawn(
+        &(Helper){.program = PATHS_ZYGOTE,
+                  .arguments = {ENDPOINT_ZYGOTE_OPTION, service.paths.runtime, service.paths.cache},
+                  .descriptors = (int[]){listener, link[1]},
+                  .descriptor_count = 2,
+                  .on_exit = note_reaped});
     unreaped_count += zygote->description.pid != 0;
     close(link[1]);
 }

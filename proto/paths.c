@@ -86,6 +86,13 @@ bool paths_find(Paths *paths, Error *error) {
     return true;
 }
 
+int paths_become(const Paths *paths, const char *program, char **command) {
+    command[0] = paths_join(paths->prefix, program);
+    execv(command[0], command);
+    fprintf(stderr, "vmctl: cannot run %s: %s\n", command[0], strerror(errno));
+    return 1;
+}
+
 bool paths_check_private(const char *directory, Error *error) {
     struct stat status;
     if (lstat(directory, &status) != 0) {

@@ -9,6 +9,7 @@
 #define PATHS_DAEMON "bin/zygoted"
 #define PATHS_HOST "libexec/zvm-java"
 #define PATHS_ZYGOTE "libexec/zvm-zygote"
+#define PATHS_SANDBOX "libexec/zvm-sandbox"
 #define PATHS_BUILDER "libexec/zvm-image"
 #define PATHS_MANAGER "libexec/zvm-manage"
 #define PATHS_RUNTIME_LIBRARY "lib/libjvm.so"
@@ -37,6 +38,10 @@ bool paths_find(Paths *paths, Error *error);
 
 /* The caller frees the result. */
 char *paths_join(const char *directory, const char *name);
+
+/* Executes a program below the prefix, overwriting `command[0]` with its path. After a failure,
+ * which it prints, it returns an exit status. */
+int paths_become(const Paths *paths, const char *program, char **command);
 
 /* Whether a directory exists, belongs to this user and is closed to all others. */
 bool paths_check_private(const char *directory, Error *error);

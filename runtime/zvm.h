@@ -36,8 +36,14 @@ typedef struct {
     int argument_count;
     char **arguments;       /* What follows `java` on a command line. */
     const char *app_images; /* The directory that has them, or NULL. */
-    /* Called once, on any thread, after the shutdown hooks or a failure to start. Other threads
-     * may be running. When it returns, the process exits with `status`. */
+    /* Called once the command line is read, before the VM has a thread. `code_paths` ends with NULL
+     * and has the class path, module path and source file that were asked for. May be NULL. */
+    void (*before_boot)(const char *const *code_paths, void *context);
+    /* Called when the main class is loaded, before it is initialised. In source-file mode, the name
+     * is the file's. May be NULL. */
+    void (*on_start)(const char *main_class, void *context);
+    /* Called once, on any thread, after the shutdown hooks or a failure to start. No Java code runs
+     * any more. When it returns, the process calls exit(status). */
     void (*on_exit)(int status, void *context);
     void *context;
 } ZvmLaunch;
@@ -45,6 +51,10 @@ typedef struct {
 /* Does all that `java` does, with the process's present environment, directory and streams.
  * It boots the JDK for real if no image is mapped, or if the options rule the image out. */
 ZVM_API _Noreturn void zvm_launch(const ZvmLaunch *launch);
+
+/* For `on_exit`: whether the program can have no further effect. That is so unless a thread is in
+ * native code, or a library from outside the JDK, which may have exit handlers, was loaded. */
+ZVM_API bool zvm_is_still(void);
 
 typedef struct {
     const char *name;   /* With dots. */

@@ -6,8 +6,8 @@ build=$root/build
 
 build_packages=(
     cmake gcc libc6-dev make pkgconf openjdk-17-jdk-headless
-    libcjson-dev libcmocka-dev libprotobuf-c-dev libsqlite3-dev
-    libuv1-dev libxxhash-dev protobuf-c-compiler python3
+    libcjson-dev libcmocka-dev libprotobuf-c-dev libseccomp-dev libsqlite3-dev
+    libsystemd-dev libuv1-dev libxxhash-dev protobuf-c-compiler python3
 )
 
 as_root() {

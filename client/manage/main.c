@@ -22,12 +22,19 @@ static const Command commands[] = {COMMANDS(AS_COMMAND)};
 static void print_help(FILE *stream) {
     static const char row[] = "  %-8s%-21s%s\n";
     fputs("usage: vmctl COMMAND [ARGUMENTS]\n\n", stream);
-    fprintf(stream, row, "launch", "[--no-daemon] ARGS", "run a program; ARGS are those of `java`");
+    fprintf(stream, row, "launch", "[OPTIONS] ARGS", "run a program; ARGS are those of `java`");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(stream, row, commands[i].name, commands[i].synopsis, commands[i].summary);
     }
     fputs("\n"
           "  --help, --version\n"
+          "\n"
+          "OPTIONS of launch:\n"
+          "  --no-daemon          run in this process\n"
+          "  --sandbox            let the program read its own code and the system's, and no more\n"
+          "  --allow-read PATH    also let it read this file or directory\n"
+          "  --allow-write PATH   also let it read and change this file or directory\n"
+          "  --allow-net          also let it use the network\n"
           "\n"
           "  VMCTL_DIR            one directory for the sockets, images and store\n"
           "  VMCTL_NO_DAEMON=1    the same as --no-daemon\n"

@@ -65,7 +65,7 @@ static void add_command(cJSON *row, const Wire__App *app) {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = fd >= 0 ? read(fd, line, sizeof line - 1) : 0;
     const char *end = line + (size > 0 ? size : 0);
-    /* The client is `vmctl launch ARGS`, or has become `zvm-java ARGS`. */
+    /* The client is `vmctl launch ARGS`, or has become `zvm-java ARGS` or `zvm-sandbox ARGS`. */
     char *arguments = line;
     for (int skipped = app->pid == app->client_pid ? 1 : 2; skipped > 0 && arguments < end;
          skipped--) {
@@ -79,16 +79,18 @@ static void add_command(cJSON *row, const Wire__App *app) {
 }
 
 static void describe_app(cJSON *rows, const Wire__App *app) {
+    pid_t pid = app->sandboxed_pid ?: app->pid;
     long pages;
-    if (!process_read_stat_field(app->pid, STAT_FIELD_RESIDENT_PAGES, &pages) || pages == 0) {
+    if (!process_read_stat_field(pid, STAT_FIELD_RESIDENT_PAGES, &pages) || pages == 0) {
         return; /* It has ended meanwhile. */
     }
     int64_t age_seconds = (clock_epoch_us() - app->started_us) / 1000000;
     long memory_kb = pages * (sysconf(_SC_PAGESIZE) / 1024);
     cJSON *row = output_add_row(rows);
-    cJSON_AddNumberToObject(row, "pid", app->pid);
+    cJSON_AddNumberToObject(row, "pid", pid);
     cJSON_AddNumberToObject(row, "client_pid", app->client_pid);
     output_add_text(row, "route", app->pid == app->client_pid ? "in-process" : "zygote");
+    output_add_text(row, "main_class", app->main_class);
     cJSON_AddNumberToObject(row, "age_seconds", (double)age_seconds);
     cJSON_AddNumberToObject(row, "memory_kb", (double)memory_kb);
     add_command(row, app);

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+static void report_main_class(const char *main_class, void *subject) {
+    report_start(subject, main_class, 0);
+}
+
 static void report_exit(int status, void *context) {
     const ReportSubject *subject = context;
     report_send(report_open(subject), subject, status);
@@ -24,6 +28,7 @@ int main(int argc, char **argv) {
     }
     zvm_launch(&(ZvmLaunch){.argument_count = argc - 1,
                             .arguments = argv + 1,
+                            .on_start = report_main_class,
                             .on_exit = report_exit,
                             .context = &subject});
 }

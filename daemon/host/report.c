@@ -62,6 +62,17 @@ int report_open(const ReportSubject *subject) {
     return connection;
 }
 
+void report_start(const ReportSubject *subject, const char *main_class, int sandboxed_pid) {
+    AUTO_CLOSE int connection = report_open(subject);
+    Wire__App app = WIRE__APP__INIT;
+    app.started_us = subject->started_us;
+    app.main_class = (char *)main_class;
+    app.sandboxed_pid = sandboxed_pid;
+    if (connection >= 0) {
+        frame_post(connection, FRAME_MESSAGE(NAMED, named, &app), -1);
+    }
+}
+
 void report_send(int connection, const ReportSubject *subject, int exit_status) {
     if (connection < 0) {
         return;

@@ -2,13 +2,13 @@
 
 #include "daemon/zygote/finish.h"
 #include "daemon/zygote/inherit.h"
+#include "daemon/zygote/title.h"
 #include "proto/endpoint.h"
 #include "runtime/zvm.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -18,6 +18,7 @@ enum {
     PROMPT_REQUEST_MS = 5, /* A slower client no longer keeps the zygote from replacing us. */
     REQUEST_TIMEOUT_MS = 5000,
     ANNOUNCE_TIMEOUT_MS = 100,
+    MAX_NAME_LENGTH = 1024,
 };
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     pid_t client;
     bool announced;
     int64_t started_us;
+    Finish finish;
 } Handover;
 
 static void become_spare(const ChildOrigin *origin) {
@@ -40,8 +42,10 @@ static void become_spare(const ChildOrigin *origin) {
 }
 
 /* Leaves a spare's exit status, 0, which tells the zygote that nothing is wrong with it. */
-static _Noreturn void drop_client(const Error *error) {
-    dprintf(STDERR_FILENO, "zvm-zygote: dropped a client: %s\n", error->message);
+static _Noreturn void drop_client(const Handover *handover, Error *error) {
+    Wire__Refusal refusal = WIRE__REFUSAL__INIT;
+    refusal.reason = error->message;
+    frame_post(handover->own.announcer, FRAME_MESSAGE(REFUSAL, refusal, &refusal), -1);
     _exit(0);
 }
 
@@ -68,7 +72,7 @@ static void accept_request(Handover *handover, Frame *request) {
     handover->started_us = clock_epoch_us();
     Error error;
     if (!endpoint_check_peer(connection, &handover->client, &error)) {
-        drop_client(&error);
+        drop_client(handover, &error);
     }
     Wire__Greeting greeting = WIRE__GREETING__INIT;
     greeting.pid = getpid();
@@ -78,7 +82,7 @@ static void accept_request(Handover *handover, Frame *request) {
     }
     if (!frame_receive(connection, REQUEST_TIMEOUT_MS, request, &error) ||
         !inherit_check_request(request, &error)) {
-        drop_client(&error);
+        drop_client(handover, &error);
     }
 }
 
@@ -113,7 +117,22 @@ static void commit(Handover *handover, Frame *request) {
         _exit(0);
     }
     announce(handover);
-    close(handover->own.announcer);
+}
+
+static void on_start(const char *main_class, void *context) {
+    Handover *handover = context;
+    Wire__App app = WIRE__APP__INIT;
+    app.pid = getpid();
+    /* A longer message could be split, and mix with another child's. */
+    AUTO_FREE char *name = strndup(main_class, MAX_NAME_LENGTH);
+    app.main_class = name;
+    frame_post(handover->own.announcer, FRAME_MESSAGE(NAMED, named, &app), -1);
+    fd_close_if_open(&handover->own.announcer);
+}
+
+static void on_exit_of_vm(int status, void *context) {
+    const Handover *handover = context;
+    finish_launch(status, &handover->finish);
 }
 
 static char **with_terminator(char **strings, size_t count) {
@@ -123,23 +142,24 @@ static char **with_terminator(char **strings, size_t count) {
 
 void child_serve(const ChildOrigin *origin) {
     static Frame request;
-    static Finish finish;
+    static Handover handover;
     become_spare(origin);
-    Handover handover = {.own.announcer = origin->announcer};
+    handover.own.announcer = origin->announcer;
     accept_request(&handover, &request);
     commit(&handover, &request);
 
     const Wire__Launch *launch = request.message->launch;
-    finish = (Finish){.connection = handover.own.connection,
-                      .launch = launch,
-                      .subject = {.paths = origin->paths,
-                                  .forked = true,
-                                  .started_us = handover.started_us,
-                                  .missing_image = origin->missing_image}};
+    handover.finish = (Finish){.connection = handover.own.connection,
+                               .subject = {.paths = origin->paths,
+                                           .forked = true,
+                                           .started_us = handover.started_us,
+                                           .missing_image = origin->missing_image}};
     environ = with_terminator(launch->environment, launch->n_environment);
+    title_show(launch);
     inherit_signal_mask(launch);
     zvm_launch(&(ZvmLaunch){.argument_count = (int)launch->n_arguments,
                             .arguments = with_terminator(launch->arguments, launch->n_arguments),
-                            .on_exit = finish_launch,
-                            .context = &finish});
+                            .on_start = on_start,
+                            .on_exit = on_exit_of_vm,
+                            .context = &handover});
 }

@@ -9,9 +9,8 @@
 
 typedef struct {
     int connection;
-    const Wire__Launch *launch;
     ReportSubject subject;
 } Finish;
 
-/* A ZvmLaunch.on_exit, whose context is a Finish. */
-void finish_launch(int status, void *context);
+/* For ZvmLaunch.on_exit. */
+void finish_launch(int status, const Finish *finish);

@@ -58,6 +58,7 @@ static bool inherit_files(Frame *request, OwnDescriptors *own, Error *error) {
     }
     *own = (OwnDescriptors){.connection = first_own, .announcer = first_own + 1};
     fcntl(own->connection, F_SETFD, FD_CLOEXEC);
+    fcntl(own->announcer, F_SETFD, FD_CLOEXEC);
     return true;
 }
 

@@ -3,6 +3,7 @@
  *  - It has one thread, and never reads a launch's request: only the child that serves it does.
  *  - It holds each running child's connection, to report an exit that the child cannot. */
 #include "daemon/zygote/child.h"
+#include "daemon/zygote/title.h"
 #include "preload/images.h"
 #include "proto/endpoint.h"
 #include "proto/frame.h"
@@ -10,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -35,7 +37,7 @@ typedef struct {
 typedef struct {
     ZygoteState state;
     ChildOrigin origin;
-    int announcements; /* Where children say that they are taken. */
+    int announcements; /* What children say here is passed on to the daemon. */
     int child_signals;
     Frame link_frame;
     Child *children;
@@ -84,8 +86,8 @@ static bool read_announcement(Zygote *zygote) {
         child->taken = true;
         child->connection = frame.descriptors.count > 0 ? fd_take(frame.descriptors.items) : -1;
         zygote->spare_count--;
-        frame_post(ENDPOINT_ZYGOTE_LINK_FD, frame.message, -1);
     }
+    frame_post(ENDPOINT_ZYGOTE_LINK_FD, frame.message, -1);
     return true;
 }
 
@@ -185,12 +187,17 @@ int main(int argc, char **argv) {
     static Paths paths;
     static Error error;
     static Zygote zygote = {.origin.paths = &paths};
-    if (argc != 3 || !paths_find(&paths, &error)) {
-        fputs("zvm-zygote: only zygoted and vmctl can start this program\n", stderr);
-        return 2;
+    if (!paths_find(&paths, &error)) {
+        fprintf(stderr, "zvm-zygote: %s\n", error.message);
+        return 1;
     }
-    paths.runtime = argv[1];
-    paths.cache = argv[2];
+    /* A program that starts another VM by the path in /proc/self/exe comes here. */
+    if (argc != 4 || strcmp(argv[1], ENDPOINT_ZYGOTE_OPTION) != 0) {
+        return paths_become(&paths, PATHS_HOST, argv);
+    }
+    paths.runtime = argv[2];
+    paths.cache = argv[3];
+    title_prepare(&paths);
     zygote.origin.zygote = getpid();
 
     AUTO_FREE char *image = images_map_best(&paths, &error);

@@ -4,6 +4,7 @@
 #include "heap/heap.h"
 #include "image/image_file.h"
 #include "image/selection.h"
+#include "jni/library.h"
 #include "jni/native.h"
 #include "launch/launch.h"
 #include "link/loader.h"
@@ -32,6 +33,10 @@ void zvm_warm_pages(void) {
         heap_warm_pages();
         thread_warm_pages();
     }
+}
+
+bool zvm_is_still(void) {
+    return thread_others_sleep() && !library_any_is_foreign();
 }
 
 ZvmReport zvm_report(void) {

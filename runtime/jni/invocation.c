@@ -100,6 +100,7 @@ static jint destroy_vm(JavaVM *vm UNUSED) {
     thread_take_exception(self);
     java_thread_await_non_daemons(self);
     boot_run_shutdown_hooks(self);
+    safepoint_begin_last();
     STORE_RELEASE(&vm_state, VM_ENDED);
     return JNI_OK;
 }

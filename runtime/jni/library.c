@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "invoke/exception.h"
 #include "jni/local.h"
 #include "jni/native.h"
@@ -245,10 +246,19 @@ Binding library_binding_of(const void *function) {
     return bind_to_stand_in(function);
 }
 
+static bool has_foreign_library;
+
+bool library_any_is_foreign(void) {
+    return LOAD_ACQUIRE(&has_foreign_library);
+}
+
 Library *library_load(Thread *self, const char *path) {
     void *handle = open_file(self, path);
     if (handle == NULL) {
         return NULL;
+    }
+    if (text_after(path, ZVM_JDK "/lib/") == NULL) {
+        STORE_RELEASE(&has_foreign_library, true);
     }
     Library *library = record_of_path(path);
     adopt_handle(library, handle);

@@ -45,6 +45,8 @@ Binding library_binding_of(const void *function);
 /* Throws UnsatisfiedLinkError. Each load is matched by at most one unload. */
 Library *library_load(Thread *self, const char *path);
 void library_unload(Library *library);
+/* Whether this process has ever loaded one from outside the JDK. */
+bool library_any_is_foreign(void);
 Library *library_java(Thread *self); /* The JDK's libjava. NULL means an exception is pending. */
 /* Makes the library ready if it has the symbol. NULL if it has not, or with an exception. */
 void *library_find(Thread *self, Library *library, const char *symbol);

@@ -93,8 +93,25 @@ static int report_jni_error(JNIEnv *env) {
     return EXIT_FAILURE;
 }
 
+static void announce_start(JNIEnv *env, const CommandLine *command, jclass main_class,
+                           const ZvmLaunch *host) {
+    if (command->mode == LAUNCH_MODE_CLASS || command->mode == LAUNCH_MODE_SOURCE) {
+        host->on_start(command->app, host->context);
+        return;
+    }
+    jmethodID get_name = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, main_class),
+                                             "getName", "()Ljava/lang/String;");
+    jstring name = (*env)->CallObjectMethod(env, main_class, get_name);
+    const char *text = name == NULL ? NULL : (*env)->GetStringUTFChars(env, name, NULL);
+    (*env)->ExceptionClear(env);
+    host->on_start(text != NULL ? text : command->app, host->context);
+    if (text != NULL) {
+        (*env)->ReleaseStringUTFChars(env, name, text);
+    }
+}
+
 /* LauncherHelper prints its own message and exits if the class or its `main` is unfit. */
-static int run_main(JNIEnv *env, const CommandLine *command) {
+static int run_main(JNIEnv *env, const CommandLine *command, const ZvmLaunch *host) {
     jstring entry = new_platform_string(env, command->entry);
     jclass main_class =
         call(env, LAUNCHER_HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;",
@@ -105,6 +122,9 @@ static int run_main(JNIEnv *env, const CommandLine *command) {
     }
     if (command->action == LAUNCH_DRY_RUN) {
         return EXIT_SUCCESS;
+    }
+    if (host->on_start != NULL) {
+        announce_start(env, command, main_class, host);
     }
     /* The look-up initialises the class, so it fails if the static initialiser throws. */
     jmethodID method = find_method(env, main_class, "main", "([Ljava/lang/String;)V");
@@ -155,12 +175,12 @@ static void print_preamble(JNIEnv *env, const CommandLine *command) {
     }
 }
 
-int actions_perform(JNIEnv *env, const CommandLine *command) {
+int actions_perform(JNIEnv *env, const CommandLine *command, const ZvmLaunch *host) {
     print_preamble(env, command);
     switch (command->action) {
     case LAUNCH_RUN_MAIN:
     case LAUNCH_DRY_RUN:
-        return run_main(env, command);
+        return run_main(env, command, host);
     case LAUNCH_USAGE_ERROR:
     case LAUNCH_HELP:
         print_help(env, !command->to_stdout);

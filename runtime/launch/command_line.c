@@ -190,6 +190,7 @@ static bool select_jar(CommandLine *command) {
 static void select_class_or_source(CommandLine *command) {
     if (command_line_vm_option(command, CLASS_PATH_OPTION) == NULL) {
         words_add(&command->vm_options, CLASS_PATH_OPTION ".");
+        command->has_default_class_path = true;
     }
     bool is_source = words_has_suffix(command->app, ".java") && access(command->app, F_OK) == 0;
     command->mode = is_source ? LAUNCH_MODE_SOURCE : LAUNCH_MODE_CLASS;
@@ -259,6 +260,30 @@ bool command_line_parse(const LaunchInput *input, CommandLine *command) {
 
 void command_line_free(CommandLine *command) {
     arena_free(&command->arena);
+}
+
+static void add_path_entries(Words *paths, const char *list) {
+    while (list != NULL && *list != '\0') {
+        int length = (int)strcspn(list, ":");
+        words_add_formatted(paths, "%.*s", length, list);
+        list += length + (list[length] == ':');
+    }
+}
+
+const char *const *command_line_code_paths(CommandLine *command) {
+    Words paths = {.arena = &command->arena};
+    if (!command->has_default_class_path) {
+        add_path_entries(&paths, command_line_vm_option(command, CLASS_PATH_OPTION));
+    }
+    add_path_entries(&paths, command_line_vm_option(command, "--module-path="));
+    if (command->mode == LAUNCH_MODE_SOURCE) {
+        words_add(&paths, command->app);
+    }
+    const char **terminated = ARENA_NEW(&command->arena, const char *, paths.list.count + 1);
+    for (size_t i = 0; i < paths.list.count; i++) {
+        terminated[i] = paths.list.items[i];
+    }
+    return terminated;
 }
 
 const char *command_line_vm_option(const CommandLine *command, const char *prefix) {

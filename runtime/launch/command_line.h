@@ -51,6 +51,7 @@ typedef struct {
     size_t first_app_argument; /* Index into `arguments`. */
     const char *described_module;
     const char *settings_option; /* The whole -XshowSettings option, or NULL. */
+    bool has_default_class_path;
     bool show_version;
     bool to_stdout; /* Where help and version go. */
 } CommandLine;
@@ -58,6 +59,9 @@ typedef struct {
 /* `command` must be freed after a failure too. */
 bool command_line_parse(const LaunchInput *input, CommandLine *command);
 void command_line_free(CommandLine *command);
+
+/* The files and directories that it names as holding the program's code, and then NULL. */
+const char *const *command_line_code_paths(CommandLine *command);
 
 /* What follows `prefix` in the last VM option that starts with it, or NULL. */
 const char *command_line_vm_option(const CommandLine *command, const char *prefix);

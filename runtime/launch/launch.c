@@ -7,10 +7,8 @@
 #include "zvm.h"
 
 #include <jni.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The VM rejects an -Xss outside these bounds, and needs a usable stack to say so. */
 #define SMALLEST_STACK_SIZE (128 * KB)
@@ -24,13 +22,8 @@ const char *launch_app_name(void) {
     return command.app;
 }
 
+/* One thread alone gets here, as the VM stops all others first. */
 static _Noreturn void JNICALL finish(jint status) {
-    static atomic_flag finishing = ATOMIC_FLAG_INIT;
-    while (atomic_flag_test_and_set(&finishing)) {
-        pause(); /* Another thread is already ending the process, with its own status. */
-    }
-    /* What native code printed must be out before the host tells anyone that we are done. */
-    fflush(stdout);
     if (host.on_exit != NULL) {
         host.on_exit(status, host.context);
     }
@@ -59,7 +52,7 @@ static _Noreturn void run_vm(UNUSED void *argument) {
               stderr);
         finish(EXIT_FAILURE);
     }
-    int status = actions_perform(env, &command);
+    int status = actions_perform(env, &command, &host);
     /* Detaching reports an exception that `main` threw, and wakes those who join the thread. */
     if ((*vm)->DetachCurrentThread(vm) != JNI_OK) {
         fputs("Error: Could not detach main thread.\n", stderr);
@@ -81,6 +74,9 @@ _Noreturn void zvm_launch(const ZvmLaunch *launch) {
         fprintf(stderr, "%s\n", command.messages.list.items[i]);
     }
     if (valid) {
+        if (host.before_boot != NULL) {
+            host.before_boot(command_line_code_paths(&command), host.context);
+        }
         uint64_t stack_size = actions_size_option(&command, "-Xss");
         bool usable = stack_size >= SMALLEST_STACK_SIZE && stack_size <= LARGEST_STACK_SIZE;
         thread_run_on_main_stack(usable ? stack_size : 0, run_vm, NULL);

@@ -156,7 +156,7 @@ void boot_run_shutdown_hooks(Thread *self) {
 }
 
 void boot_halt(int status) {
-    fflush(NULL);
+    safepoint_begin_last();
     if (options.exit_hook != NULL) {
         options.exit_hook(status);
     }

@@ -9,7 +9,7 @@
 Thread *boot_start_vm(void);
 /* Runs the shutdown hooks, as when the last thread that is no daemon has ended. */
 void boot_run_shutdown_hooks(Thread *self);
-/* Ends the process, after the host's exit hook. */
+/* Stops all other threads, calls the host's exit hook, and ends the process. */
 _Noreturn void boot_halt(int status);
 
 /* The pending exception and its causes. Runs no Java, so it works before the JDK does. */

@@ -114,6 +114,14 @@ void safepoint_begin(Thread *self) {
     }
 }
 
+void safepoint_begin_last(void) {
+    Thread *self = thread_current();
+    if (self != NULL) {
+        thread_leave_native(self);
+        safepoint_begin(self);
+    }
+}
+
 void safepoint_end(Thread *self) {
     ASSERT(owner == self);
     if (--nesting == 0) {

@@ -151,6 +151,18 @@ void thread_block(Thread *self, int64_t deadline) {
     __atomic_store_n(&self->alarm, ALARM_SILENT, __ATOMIC_SEQ_CST);
 }
 
+static void note_if_awake(Thread *thread, void *found) {
+    if (thread != current && LOAD_ACQUIRE(&thread->alarm) != ALARM_SLEEPING) {
+        *(bool *)found = true;
+    }
+}
+
+bool thread_others_sleep(void) {
+    bool found = false;
+    thread_visit_all(note_if_awake, &found);
+    return !found;
+}
+
 void thread_wake(Thread *thread) {
     if (__atomic_exchange_n(&thread->alarm, ALARM_RUNG, __ATOMIC_SEQ_CST) == ALARM_SLEEPING) {
         futex_wake_one(&thread->alarm);

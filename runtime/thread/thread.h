@@ -117,6 +117,11 @@ void safepoint_begin(Thread *self);
 void safepoint_end(Thread *self);
 /* False if another thread was first; its safepoint is then over. */
 bool safepoint_try_begin(Thread *self);
+/* For the end of the VM: a safepoint that never ends. The caller need not be attached, and if it
+ * is, it may be in either state. Of two callers, only the first returns. */
+void safepoint_begin_last(void);
+/* Whether every other thread is in thread_block. */
+bool thread_others_sleep(void);
 /* Only at a safepoint do the threads stand still. */
 void thread_visit_all(void (*visit)(Thread *thread, void *context), void *context);
 

@@ -208,7 +208,7 @@ class RunningTest(ServiceTest):
                 with contextlib.suppress(ConnectionResetError):
                     while connection.recv(100):
                         pass
-                self.assertEqual(complaints + 1, self.log().count(complaint))
+                self.wait_until(lambda: self.log().count(complaint) == complaints + 1)
         self.assert_launch_works()
         self.assert_route("zygote")
         self.assertEqual((self.daemon, [self.zygote]), (self.daemon_pid(), self.zygote_pids()))
@@ -221,7 +221,7 @@ class RunningTest(ServiceTest):
         with another_user():
             connections = [self.connect(path) for path in sockets]
         self.assertEqual([b"", b""], [connection.recv(100) for connection in connections])
-        self.assertEqual(2, self.log().count("belongs to another user"))
+        self.wait_until(lambda: self.log().count("belongs to another user") == 2)
 
     @needs_root
     def test_a_client_tells_another_users_listener_nothing(self) -> None:

@@ -1,4 +1,4 @@
-#include "client/supervise.h"
+#include "proto/supervise.h"
 
 #include "proto/frame.h"
 
@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    WITNESS_DELAY_MS = 30, /* Shorter launches are spared the fork. */
+    WITNESS_DELAY_MS = 30,    /* Shorter launches are spared the fork. */
+    ZYGOTE_PATIENCE_MS = 500, /* For its word on a child that has died. */
     STAT_FIELD_EXIT_CODE = 52,
     PIDFD_INFO_HAS_EXIT = 1 << 3,
 };
@@ -27,8 +28,10 @@ typedef struct {
 #define PIDFD_READ_INFO _IOWR(0xff, 11, PidfdInfo)
 
 Supervisor supervise_prepare(int connection, pid_t child) {
-    return (Supervisor){
-        .connection = connection, .child = child, .child_handle = pidfd_open(child, 0)};
+    return (Supervisor){.connection = connection,
+                        .child = child,
+                        .child_handle = pidfd_open(child, 0),
+                        .promised_status = -1};
 }
 
 void supervise_release(Supervisor *supervisor) {
@@ -45,8 +48,7 @@ static void take_signal(int number) {
     sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static _Noreturn void exit_like(Supervisor *supervisor, int wait_status) {
-    witness_dismiss(&supervisor->witness);
+void supervise_exit_like(int wait_status) {
     if (!WIFSIGNALED(wait_status)) {
         _exit(WEXITSTATUS(wait_status));
     }
@@ -96,9 +98,11 @@ static void await_death(const Supervisor *supervisor) {
     }
 }
 
-/* For a child that crashed after its zygote had gone. What cannot be learned is never success. */
+/* For a child whose zygote has gone or is stuck. What cannot be learned is never success. */
 static int find_orphan_status(const Supervisor *supervisor) {
-    signal_child(supervisor, SIGKILL);
+    if (supervisor->promised_status < 0) {
+        signal_child(supervisor, SIGKILL);
+    }
     await_death(supervisor);
     long status = 0;
     if (process_read_stat_field(supervisor->child, STAT_FIELD_EXIT_CODE, &status) && status != 0) {
@@ -109,19 +113,26 @@ static int find_orphan_status(const Supervisor *supervisor) {
         (info.mask & PIDFD_INFO_HAS_EXIT) != 0) {
         return info.wait_status;
     }
-    return W_EXITCODE(0, SIGKILL);
+    return supervisor->promised_status >= 0 ? supervisor->promised_status : W_EXITCODE(0, SIGKILL);
 }
 
-static int receive_status(const Supervisor *supervisor) {
+/* Returns -1 if the program is not done yet. */
+static int receive_status(Supervisor *supervisor) {
     Error error;
     AUTO_FRAME Frame frame = {0};
-    if (!frame_receive(supervisor->connection, -1, &frame, &error) || !FRAME_IS(&frame, ENDED)) {
+    int wait_status;
+    if (waitpid(supervisor->child, &wait_status, WNOHANG) > 0) {
+        return wait_status; /* A sandbox's program is our own child. */
+    }
+    if (!frame_receive(supervisor->connection, ZYGOTE_PATIENCE_MS, &frame, &error) ||
+        !FRAME_IS(&frame, ENDED)) {
         return find_orphan_status(supervisor);
     }
-    if (frame.message->ended->await_death) {
-        await_death(supervisor);
+    if (!frame.message->ended->await_death) {
+        return frame.message->ended->wait_status;
     }
-    return frame.message->ended->wait_status;
+    supervisor->promised_status = frame.message->ended->wait_status;
+    return -1;
 }
 
 /* Our copies would keep a pipe open after the program has closed it. */
@@ -133,24 +144,28 @@ static void drop_inherited_descriptors(const Supervisor *supervisor) {
     descriptors_close_others(kept, COUNT_OF(kept));
 }
 
-void supervise_until_exit(Supervisor *supervisor, bool shares_process_group) {
+int supervise_until_exit(Supervisor *supervisor, bool shares_process_group) {
     supervisor->shares_process_group = shares_process_group;
     drop_inherited_descriptors(supervisor);
     sigset_t forwarded;
     sigfillset(&forwarded);
     sigdelset(&forwarded, SIGCHLD);
-    struct pollfd watched[] = {{.fd = supervisor->connection, .events = POLLIN},
-                               {.fd = signalfd(-1, &forwarded, SFD_NONBLOCK), .events = POLLIN}};
+    struct pollfd watched[] = {{.fd = signalfd(-1, &forwarded, SFD_NONBLOCK), .events = POLLIN},
+                               {.fd = supervisor->connection, .events = POLLIN},
+                               {.fd = supervisor->child_handle, .events = POLLIN}};
     int timeout_ms = WITNESS_DELAY_MS;
-    for (;;) {
+    int wait_status = -1;
+    while (wait_status < 0) {
         int ready = poll(watched, COUNT_OF(watched), timeout_ms);
         if (ready == 0) {
             witness_summon(&supervisor->witness);
             timeout_ms = -1;
-        } else if (ready > 0 && watched[0].revents != 0) {
-            exit_like(supervisor, receive_status(supervisor));
+        } else if (ready > 0 && (watched[1].revents != 0 || watched[2].revents != 0)) {
+            wait_status = receive_status(supervisor);
         } else if (ready > 0) {
-            forward_signal(supervisor, watched[1].fd);
+            forward_signal(supervisor, watched[0].fd);
         }
     }
+    witness_dismiss(&supervisor->witness);
+    return wait_status;
 }

@@ -1,4 +1,4 @@
-#include "client/witness.h"
+#include "proto/witness.h"
 
 #include "proto/descriptors.h"
 

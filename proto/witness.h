@@ -1,4 +1,4 @@
-/* client/witness.h: telling a signal to the client's process group from one to the client alone.
+/* proto/witness.h: telling a signal to the client's process group from one to the client alone.
  * The first must reach the program's subprocesses too, and must not be sent again to a child that
  * is in the group. The kernel does not say which it was, so a second process in the group does. */
 #pragma once
