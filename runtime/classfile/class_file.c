@@ -60,6 +60,12 @@ MemberReference class_file_member_reference(const ClassFile *file, uint16_t inde
     };
 }
 
+const Symbol *class_file_source_name(const ClassFile *file) {
+    Reader reader = reader_of(class_file_attribute(file, file->attributes, "SourceFile"));
+    uint16_t index = reader_u16(&reader);
+    return class_file_has(file, index, CONSTANT_UTF8) ? file->constants[index].symbol : NULL;
+}
+
 int class_file_line_number(const ClassFile *file, const MemberInfo *method, uint32_t pc) {
     AttributeSearch search = search_attributes(file, class_file_code(file, method).attributes);
     int best_line = -1;

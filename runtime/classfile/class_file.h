@@ -130,6 +130,7 @@ Bytes class_file_attribute(const ClassFile *file, Bytes attributes, const char *
 CodeAttribute class_file_code(const ClassFile *file, const MemberInfo *method);
 /* For a Field, Method, InterfaceMethod, Dynamic or InvokeDynamic entry. */
 MemberReference class_file_member_reference(const ClassFile *file, uint16_t index);
+const Symbol *class_file_source_name(const ClassFile *file); /* Or NULL. */
 int class_file_line_number(const ClassFile *file, const MemberInfo *method,
                            uint32_t pc); /* Or -1. */
 

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/symbol.h"
 #include "heap/collector.h"
+#include "heap/statistics.h"
 #include "thread/monitor.h"
 
 #include <inttypes.h>
@@ -18,17 +19,14 @@ void collect_start_log(void) {
     log_start_time = monotonic_nanoseconds();
 }
 
-static void log_collection(Collection collection, const char *cause, uint64_t used_before,
-                           int64_t start_time) {
-    static unsigned count;
-    int64_t now = monotonic_nanoseconds();
+static void log_collection(const CollectionRecord *record, uint64_t used_before) {
     dprintf(STDOUT_FILENO,
             "[%.3fs][info][gc] GC(%u) Pause %s (%s) %" PRIu64 "M->%" PRIu64 "M(%" PRIu64
             "M) %.3fms\n",
-            (double)(now - log_start_time) / SECOND, count++,
-            collection == COLLECT_YOUNG ? "Young" : "Full", cause, used_before / MB,
-            heap_used_bytes() / MB, heap_committed_bytes() / MB,
-            (double)(now - start_time) / MILLISECOND);
+            (double)(record->end_time - log_start_time) / SECOND, statistics_collection_count() - 1,
+            record->collector == COLLECTOR_YOUNG ? "Young" : "Full", record->cause,
+            used_before / MB, heap_used_bytes() / MB, heap_committed_bytes() / MB,
+            (double)(record->end_time - record->start_time) / MILLISECOND);
 }
 
 static void retire_buffer(Thread *thread, UNUSED void *context) {
@@ -50,7 +48,7 @@ static void empty_eden(const Space *evacuated_survivor) {
 
 void collect_run(Collection collection, const char *cause, size_t request) {
     sizing_settle();
-    int64_t start_time = monotonic_nanoseconds();
+    statistics_begin(collection == COLLECT_YOUNG ? COLLECTOR_YOUNG : COLLECTOR_FULL, cause);
     uint64_t used_before = heap_used_bytes();
     thread_visit_all(retire_buffer, NULL);
     monitor_reclaim_idle();
@@ -69,13 +67,14 @@ void collect_run(Collection collection, const char *cause, size_t request) {
         empty_eden(&survivor);
         sizing_after_full(request);
     }
-    eden_pages_note_collection(monotonic_nanoseconds() - start_time);
+    const CollectionRecord *record = statistics_end();
+    eden_pages_note_collection(record->end_time - record->start_time);
 
     if (options.verify_heap) {
         verify_heap("after a collection");
     }
     if (options.verbose_gc) {
-        log_collection(collection, cause, used_before, start_time);
+        log_collection(record, used_before);
     }
 }
 

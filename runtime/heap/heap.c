@@ -50,7 +50,14 @@ void heap_warm_pages(void) {
     }
 }
 
+uint64_t heap_allocated_by(const Thread *thread) {
+    /* Another thread may be between two buffers. */
+    size_t unused = (uintptr_t)thread->allocation_end - (uintptr_t)thread->allocation_top;
+    return thread->claimed_bytes - (unused <= 2 * LARGEST_BUFFER ? unused : 0);
+}
+
 void heap_release_thread(Thread *thread) {
+    thread->claimed_bytes = heap_allocated_by(thread);
     thread->allocation_top = NULL;
     thread->allocation_end = NULL;
 }
@@ -120,6 +127,7 @@ static uint8_t *claim_with_new_buffer(Thread *self, size_t size) {
     }
     /* A buffer that adjoins the last one just extends it. */
     uint8_t *start = buffer == self->allocation_end ? self->allocation_top : buffer;
+    self->claimed_bytes = heap_allocated_by(self) + (size_t)(buffer + buffer_size - start);
     self->allocation_top = start + size;
     self->allocation_end = buffer + buffer_size;
     return start;
@@ -129,8 +137,10 @@ static uint8_t *claim(Thread *self, size_t size) {
     if (size <= LARGEST_BUFFERED_OBJECT) {
         return claim_with_new_buffer(self, size);
     }
-    return size > sizing_large_object_bytes() ? claim_in_old(size, true)
-                                              : claim_in_eden(size, &size);
+    uint8_t *memory =
+        size > sizing_large_object_bytes() ? claim_in_old(size, true) : claim_in_eden(size, &size);
+    self->claimed_bytes += memory == NULL ? 0 : size;
+    return memory;
 }
 
 static bool is_collection_due(size_t size) {

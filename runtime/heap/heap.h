@@ -77,6 +77,9 @@ void heap_collect_fully(Thread *self);
 /* Before a class is defined in a zone. False means an exception is pending. */
 bool heap_make_room_for_class(Thread *self);
 void heap_release_thread(Thread *thread);
+uint64_t heap_allocated_by(const Thread *thread); /* In bytes, since it started. */
+/* At a safepoint. Visits objects that are no longer reachable too. */
+void heap_visit_objects(void (*visit)(Object *object, void *context), void *context);
 uint64_t heap_max_bytes(void);
 uint64_t heap_committed_bytes(void);
 uint64_t heap_used_bytes(void);

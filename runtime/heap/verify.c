@@ -1,4 +1,5 @@
-/* -XX:+VerifyHeap: checks every object, root and card against the heap's invariants. */
+/* Walking the heap, and -XX:+VerifyHeap, which checks every object, root and card against the
+ * heap's invariants. */
 #include "base/symbol.h"
 #include "heap/collector.h"
 
@@ -6,12 +7,13 @@
 
 #define START_BITS_BYTES ((HEAP_WINDOW_END >> REF_SHIFT) / 8)
 
-typedef struct Verifier {
+typedef struct {
     const char *moment;
     uint8_t *start_bits; /* One for each word, set where an object starts. */
-    void (*visit)(struct Verifier *verifier, Object *object);
-    Object *holder; /* NULL while the roots are checked. */
+    Object *holder;      /* NULL while the roots are checked. */
 } Verifier;
+
+typedef void ObjectVisitor(Object *object, void *context);
 
 static _Noreturn void report(const Verifier *verifier, const Ref *slot, const char *fault) {
     void *target = ref_decode(*slot);
@@ -23,7 +25,7 @@ static _Noreturn void report(const Verifier *verifier, const Ref *slot, const ch
           object_class(verifier->holder)->name->text, (void *)verifier->holder, target, fault);
 }
 
-static void walk_space(Verifier *verifier, const Space *space) {
+static void walk_space(const Space *space, ObjectVisitor *visit, void *context) {
     for (uint8_t *next = space->start; next < space->top;) {
         Object *object = (Object *)next;
         if (object->class == 0 && space->start == heap.eden.start) {
@@ -33,14 +35,33 @@ static void walk_space(Verifier *verifier, const Space *space) {
         const Class *class = object_class(object);
         if ((!space_contains(SPACE_MUTABLE, class) && zone_of(class) == NULL) ||
             heap_object_size(object) > (size_t)(space->top - next)) {
-            fatal("%s, the object at %p has a broken header", verifier->moment, (void *)object);
+            fatal("the object at %p has a broken header", (void *)object);
         }
-        verifier->visit(verifier, object);
+        visit(object, context);
         next += heap_object_size(object);
     }
 }
 
-static void note_start(Verifier *verifier, Object *object) {
+typedef struct {
+    ObjectVisitor *visit;
+    void *context;
+} ZoneWalk;
+
+static void walk_zone(Zone *zone, void *context) {
+    const ZoneWalk *walk = context;
+    zones_visit_objects(zone, walk->visit, walk->context);
+}
+
+void heap_visit_objects(ObjectVisitor *visit, void *context) {
+    const Space spaces[] = {pinned_space(), heap.old, heap.survivor, heap.eden};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        walk_space(&spaces[i], visit, context);
+    }
+    zone_visit_all(walk_zone, &(ZoneWalk){visit, context});
+}
+
+static void note_start(Object *object, void *context) {
+    Verifier *verifier = context;
     Ref ref = ref_encode(object);
     verifier->start_bits[ref / 8] |= 1 << ref % 8;
 }
@@ -62,35 +83,17 @@ static void check_slot(Ref *slot, void *context) {
     }
 }
 
-static void check_object(Verifier *verifier, Object *object) {
+static void check_object(Object *object, void *context) {
+    Verifier *verifier = context;
     verifier->holder = object;
     object_visit_slots(object, object_class(object), check_slot, check_slot, verifier);
 }
 
-static void visit_zone_object(Object *object, void *context) {
-    Verifier *verifier = context;
-    verifier->visit(verifier, object);
-}
-
-static void walk_zone(Zone *zone, void *verifier) {
-    zones_visit_objects(zone, visit_zone_object, verifier);
-}
-
-static void walk_all(Verifier *verifier) {
-    const Space spaces[] = {pinned_space(), heap.old, heap.survivor, heap.eden};
-    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        walk_space(verifier, &spaces[i]);
-    }
-    zone_visit_all(walk_zone, verifier);
-}
-
 void verify_heap(const char *moment) {
-    uint8_t *start_bits = pages_reserve(0, START_BITS_BYTES, "verifying the heap");
-    Verifier verifier = {moment, start_bits, note_start, NULL};
-    walk_all(&verifier);
+    Verifier verifier = {moment, pages_reserve(0, START_BITS_BYTES, "verifying the heap"), NULL};
+    heap_visit_objects(note_start, &verifier);
     roots_visit(check_target, &verifier);
     pinned_visit_weak_cells(check_target, &verifier);
-    verifier.visit = check_object;
-    walk_all(&verifier);
+    heap_visit_objects(check_object, &verifier);
     munmap(verifier.start_bits, START_BITS_BYTES);
 }

@@ -51,6 +51,9 @@ static Value call_jni(Thread *self, Method *method, const void *function, const 
     LocalFrame outer = local_enter_native(self);
     compiler_call_foreign(function, &call);
     local_leave_native(self, &outer);
+    if (UNLIKELY(self->is_suspended)) {
+        thread_await_resume(self);
+    }
     return convert_result(self, method->result_type, &call);
 }
 

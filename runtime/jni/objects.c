@@ -87,7 +87,7 @@ jint jni_MonitorEnter(JNIEnv *env, jobject reference) {
         throw_null_pointer(self);
         return JNI_ERR;
     }
-    monitor_enter(self, jni_object(reference));
+    monitor_enter_native(self, jni_object(reference));
     return JNI_OK;
 }
 
@@ -97,7 +97,7 @@ jint jni_MonitorExit(JNIEnv *env, jobject reference) {
         throw_null_pointer(self);
         return JNI_ERR;
     }
-    return monitor_exit(self, jni_object(reference)) ? JNI_OK : JNI_ERR;
+    return monitor_exit_native(self, jni_object(reference)) ? JNI_OK : JNI_ERR;
 }
 
 /* These copy from and to a variable of the type that JNI has for the field. */

@@ -127,18 +127,26 @@ Value known_call(Thread *self, KnownMethod id, Handle receiver, ...) {
     return result;
 }
 
+Handle known_construct(Thread *self, KnownMethod constructor, ...) {
+    Method *method = known_method(self, constructor);
+    if (method == NULL || !link_initialize(self, method->owner)) {
+        return NULL;
+    }
+    Handle object = handle_new(self, heap_new_instance(self, method->owner));
+    if (!thread_has_exception(self)) {
+        va_list arguments;
+        va_start(arguments, constructor);
+        invoke_with_list(self, method, INVOKE_EXACT, object, arguments);
+        va_end(arguments);
+    }
+    return thread_has_exception(self) ? NULL : object;
+}
+
 void known_wrap_exception(Thread *self, KnownMethod constructor) {
     HANDLE_SCOPE(self);
-    Handle cause = handle_new(self, thread_take_exception(self));
-    const Method *method = known_method(self, constructor);
-    if (method == NULL || !link_initialize(self, method->owner)) {
-        return;
-    }
-    Handle wrapper = handle_new(self, heap_new_instance(self, method->owner));
-    if (!thread_has_exception(self)) {
-        known_call(self, constructor, wrapper, cause);
-    }
-    if (!thread_has_exception(self)) {
+    Handle wrapper =
+        known_construct(self, constructor, handle_new(self, thread_take_exception(self)));
+    if (wrapper != NULL) {
         self->exception = handle_get(wrapper);
     }
 }

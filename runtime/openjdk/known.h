@@ -44,5 +44,7 @@ Object *known_new_array(Thread *self, KnownClass component, int32_t length);
 Method *known_method(Thread *self, KnownMethod id);
 /* Calls it with dispatch. References are handles; the receiver of a static method is NULL. */
 Value known_call(Thread *self, KnownMethod id, Handle receiver, ...);
+/* A new local handle with the object that this constructor makes. */
+Handle known_construct(Thread *self, KnownMethod constructor, ...);
 /* Replaces the pending exception with what this constructor makes of it. */
 void known_wrap_exception(Thread *self, KnownMethod constructor);

@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define KNOWN_CLASSES(X) \
+    X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(AccessController, "java/security/AccessController") \
@@ -34,6 +35,8 @@
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
     X(Float, "java/lang/Float") \
+    X(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl") \
+    X(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl") \
     X(Hashtable, "java/util/Hashtable") \
     X(ImmutableCollections, "java/util/ImmutableCollections") \
     X(InnerClassLambdaMetafactory, "java/lang/invoke/InnerClassLambdaMetafactory") \
@@ -43,7 +46,9 @@
     X(Locale, "java/util/Locale") \
     X(Long, "java/lang/Long") \
     X(MemberName, "java/lang/invoke/MemberName") \
+    X(MemoryManagerImpl, "sun/management/MemoryManagerImpl") \
     X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
+    X(MemoryPoolImpl, "sun/management/MemoryPoolImpl") \
     X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
     X(MemoryUsage, "java/lang/management/MemoryUsage") \
     X(Method, "java/lang/reflect/Method") \
@@ -67,6 +72,7 @@
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
     X(ReferenceHandler, "java/lang/ref/Reference$ReferenceHandler") \
+    X(Sensor, "sun/management/Sensor") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
     X(Shutdown, "java/lang/Shutdown") \
@@ -81,6 +87,7 @@
     X(System, "java/lang/System") \
     X(Thread, "java/lang/Thread") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
+    X(ThreadInfo, "java/lang/management/ThreadInfo") \
     X(Throwable, "java/lang/Throwable") \
     X(URLClassPath, "jdk/internal/loader/URLClassPath") \
     X(UnixFileSystem, "java/io/UnixFileSystem") \
@@ -89,6 +96,7 @@
     X(VarHandle, "java/lang/invoke/VarHandle")
 
 #define KNOWN_FIELDS(X) /* class, name */ \
+    X(AbstractOwnableSynchronizer, exclusiveOwnerThread) \
     X(AccessControlContext, context) \
     X(AccessControlContext, isAuthorized) \
     X(AccessControlContext, isPrivileged) \
@@ -227,6 +235,7 @@
     X(Thread, inheritedAccessControlContext) \
     X(Thread, interrupted) \
     X(Thread, name) \
+    X(Thread, parkBlocker) \
     X(Thread, priority) \
     X(Thread, stackSize) \
     X(Thread, stillborn) \
@@ -265,9 +274,15 @@
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
     X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(Finalizer, register, "register", NULL) \
+    X(GarbageCollectorExtImpl, createGCNotification, "createGCNotification", NULL) \
+    X(GarbageCollectorExtImpl, getLastGcInfo, "getLastGcInfo", NULL) \
+    X(GarbageCollectorExtImpl, new, "<init>", NULL) \
+    X(GarbageCollectorImpl, new, "<init>", NULL) \
     X(Hashtable, clear, "clear", NULL) \
     X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V") \
     X(Locale, initDefault, "initDefault", NULL) \
+    X(MemoryManagerImpl, new, "<init>", NULL) \
+    X(MemoryPoolImpl, new, "<init>", NULL) \
     X(MemoryUsage, new, "<init>", "(JJJJ)V") \
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", NULL) \
     X(MethodHandleNatives, linkCallSite, "linkCallSite", NULL) \
@@ -282,6 +297,8 @@
     X(PrivilegedAction, run, "run", NULL) \
     X(PrivilegedExceptionAction, run, "run", NULL) \
     X(Properties, put, "put", NULL) \
+    X(Sensor, clear, "clear", "()V") \
+    X(Sensor, trigger, "trigger", "(ILjava/lang/management/MemoryUsage;)V") \
     X(Shutdown, shutdown, "shutdown", NULL) \
     X(Signal, dispatch, "dispatch", NULL) \
     X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;") \
@@ -297,6 +314,7 @@
     X(ThreadGroup, new_system, "<init>", "()V") \
     X(ThreadGroup, new_unchecked, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V") \
     X(ThreadGroup, threadStartFailed, "threadStartFailed", NULL) \
+    X(ThreadInfo, new, "<init>", "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V") \
     X(Throwable, getStackTrace, "getStackTrace", NULL) \
     X(Throwable, printStackTrace, "printStackTrace", "()V") \
     X(Throwable, setStackTrace, "setStackTrace", NULL) \

@@ -1,37 +1,37 @@
-/* runtime/openjdk/management.c: the function table behind java.lang.management. The JDK installs no
- * header for it: the slots and numbers here are those that libmanagement's code uses. */
+/* The function table behind java.lang.management, and its plain numbers and switches. */
+#include "openjdk/management.h"
+
 #include "base/options.h"
-#include "heap/heap.h"
 #include "invoke/exception.h"
-#include "jni/native.h"
 #include "openjdk/known.h"
 #include "thread/java_thread.h"
 
-#include <time.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #define MANAGEMENT_VERSION 0x20030000
-#define SUPPORTS_OWN_CPU_TIME (1 << 3)
-#define SUPPORTS_OTHERS_CPU_TIME (1 << 4)
-#define UNDEFINED (-1)
 
-/* The two low bits of a Linux processor-time clock say what it counts. */
-#define CLOCK_KIND_MASK 3
-#define CLOCK_KIND_USER 1
+enum {
+    SUPPORTS_THRESHOLDS = 1 << 0,
+    SUPPORTS_STALL_TIMES = 1 << 2,
+    SUPPORTS_OWN_CPU_TIME = 1 << 3,
+    SUPPORTS_OTHERS_CPU_TIME = 1 << 4,
+    SUPPORTS_HELD_MONITORS = 1 << 5,
+    SUPPORTS_HELD_SYNCHRONIZERS = 1 << 6,
+    SUPPORTS_ALLOCATED_BYTES = 1 << 7,
+};
 
 enum {
     SLOT_VERSION = 2,
     SLOT_OPTIONAL_SUPPORT = 3,
-    SLOT_MEMORY_POOLS = 5,
-    SLOT_MEMORY_MANAGERS = 6,
-    SLOT_MEMORY_USAGE = 11,
     SLOT_GET_NUMBER = 12,
     SLOT_GET_SWITCH = 13,
     SLOT_SET_SWITCH = 14,
-    SLOT_CPU_TIME = 27,
-    SLOT_CPU_TIMES = 28,
+    SLOT_RESET = 21,
     SLOT_COUNT = 40,
 };
+
+typedef enum { RESET_PEAK_THREADS = 801, RESET_STALL_TIMES = 803, RESET_PEAK_USAGE = 805 } Reset;
 
 typedef enum {
     ATTRIBUTE_LOADED_CLASSES = 1,
@@ -41,14 +41,22 @@ typedef enum {
     ATTRIBUTE_PEAK_THREADS = 5,
     ATTRIBUTE_DAEMON_THREADS = 6,
     ATTRIBUTE_START_TIME = 7,
+    ATTRIBUTE_COLLECTION_TIME = 9,
+    ATTRIBUTE_COLLECTION_COUNT = 10,
     ATTRIBUTE_UPTIME = 11,
     ATTRIBUTE_VERBOSE_GC = 21,
     ATTRIBUTE_VERBOSE_CLASS = 22,
+    ATTRIBUTE_STALL_TIMES_ENABLED = 23,
     ATTRIBUTE_CPU_TIME_ENABLED = 24,
+    ATTRIBUTE_ALLOCATED_BYTES_ENABLED = 25,
+    ATTRIBUTE_FLAG_COUNT = 104,
     ATTRIBUTE_PROCESS_ID = 201,
+    ATTRIBUTE_COLLECTION_ATTRIBUTES = 401,
 } Attribute;
 
+/* The library looks at these two. The VM keeps count either way. */
 static bool cpu_time_enabled = true;
+static bool allocated_bytes_enabled = true;
 
 static jlong refuse(JNIEnv *env) {
     ENTER_VM(env);
@@ -63,43 +71,10 @@ static jint get_version(JNIEnv *env UNUSED) {
 }
 
 static jint get_optional_support(JNIEnv *env UNUSED, uint32_t *bits) {
-    *bits = SUPPORTS_OWN_CPU_TIME | SUPPORTS_OTHERS_CPU_TIME;
+    *bits = SUPPORTS_THRESHOLDS | SUPPORTS_STALL_TIMES | SUPPORTS_OWN_CPU_TIME |
+            SUPPORTS_OTHERS_CPU_TIME | SUPPORTS_HELD_MONITORS | SUPPORTS_HELD_SYNCHRONIZERS |
+            SUPPORTS_ALLOCATED_BYTES;
     return JNI_OK;
-}
-
-/* The heap shows itself only as a whole, so there are no pools and no managers. */
-static jobject get_memory_pools(JNIEnv *env) {
-    ENTER_VM(env);
-    return jni_local(self, known_new_array(self, KNOWN_MemoryPoolMXBean, 0));
-}
-
-static jobject get_memory_managers(JNIEnv *env) {
-    ENTER_VM(env);
-    return jni_local(self, known_new_array(self, KNOWN_MemoryManagerMXBean, 0));
-}
-
-static jlong metadata_bytes(void) {
-    jlong size = (jlong)zone_used_bytes();
-    for (SpaceId id = 0; id < SPACE_COUNT; id++) {
-        size += window.spaces[id].top - window.spaces[id].start;
-    }
-    return size;
-}
-
-static jobject get_memory_usage(JNIEnv *env, jboolean of_heap) {
-    ENTER_VM(env);
-    jobject usage = jni_local(self, known_new_instance(self, KNOWN_MemoryUsage));
-    if (usage == NULL) {
-        return NULL;
-    }
-    jlong initial = of_heap && options.initial_heap != 0 ? (jlong)options.initial_heap : UNDEFINED;
-    jlong used = of_heap ? (jlong)heap_used_bytes() : metadata_bytes();
-    jlong committed = of_heap ? (jlong)heap_committed_bytes() : used;
-    jlong limit = of_heap ? (jlong)heap_max_bytes() : UNDEFINED;
-    /* Other threads allocate between the readings, and the constructor checks their order. */
-    known_call(self, KNOWN_MemoryUsage_new, (Handle)usage, initial, MIN(used, committed), committed,
-               of_heap ? MAX(limit, committed) : limit);
-    return usage;
 }
 
 static void count_class(Class *class UNUSED, bool from_image UNUSED, void *count) {
@@ -113,15 +88,16 @@ static jlong count_classes(void) {
 }
 
 static jlong count_threads(Thread *self, bool only_daemons) {
-    const Object *threads = java_thread_list_all(self);
+    int32_t live_count;
+    Handle live = java_thread_keep_all(self, &live_count);
     jlong count = 0;
-    for (int32_t i = 0; threads != NULL && i < array_length(threads); i++) {
-        count += !only_daemons || KNOWN_FIELD(bool, array_get_ref(threads, i), Thread_daemon);
+    for (int32_t i = 0; i < live_count; i++) {
+        count += !only_daemons || KNOWN_FIELD(bool, handle_get(&live[i]), Thread_daemon);
     }
     return count;
 }
 
-static jlong get_number(JNIEnv *env, jobject subject UNUSED, Attribute attribute) {
+static jlong get_number(JNIEnv *env, jobject subject, Attribute attribute) {
     ENTER_VM(env);
     switch (attribute) {
     case ATTRIBUTE_LOADED_CLASSES:
@@ -138,7 +114,16 @@ static jlong get_number(JNIEnv *env, jobject subject UNUSED, Attribute attribute
     case ATTRIBUTE_START_TIME:
         return jni_start_time.realtime / MILLISECOND;
     case ATTRIBUTE_UPTIME:
-        return (monotonic_nanoseconds() - jni_start_time.monotonic) / MILLISECOND;
+        return management_uptime_at(monotonic_nanoseconds());
+    case ATTRIBUTE_COLLECTION_TIME:
+        return statistics_last_collection(management_collector_of(subject))->total_time /
+               MILLISECOND;
+    case ATTRIBUTE_COLLECTION_COUNT:
+        return statistics_last_collection(management_collector_of(subject))->number;
+    case ATTRIBUTE_COLLECTION_ATTRIBUTES:
+        return 1;
+    case ATTRIBUTE_FLAG_COUNT:
+        return management_flag_count();
     case ATTRIBUTE_PROCESS_ID:
         return getpid();
     default:
@@ -155,6 +140,10 @@ static bool *find_switch(Attribute attribute) {
         return &options.verbose_class;
     case ATTRIBUTE_CPU_TIME_ENABLED:
         return &cpu_time_enabled;
+    case ATTRIBUTE_ALLOCATED_BYTES_ENABLED:
+        return &allocated_bytes_enabled;
+    case ATTRIBUTE_STALL_TIMES_ENABLED:
+        return &java_thread_times_stalls;
     default:
         return NULL;
     }
@@ -170,59 +159,43 @@ static jboolean set_switch(JNIEnv *env, Attribute attribute, jboolean on) {
     return value == NULL ? refuse(env) : __atomic_exchange_n(value, on, __ATOMIC_RELAXED);
 }
 
-static jlong read_cpu_time(const Thread *thread, bool includes_system) {
-    clockid_t user_clock = (thread->cpu_clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER;
-    struct timespec time;
-    if (clock_gettime(includes_system ? thread->cpu_clock : user_clock, &time) != 0) {
-        return UNDEFINED;
-    }
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static jlong cpu_time_of(const Object *threads, jlong id, bool includes_system) {
-    for (int32_t i = 0; i < array_length(threads); i++) {
-        const Object *java_thread = array_get_ref(threads, i);
-        if (KNOWN_FIELD(int64_t, java_thread, Thread_tid) == id) {
-            const Thread *thread = java_thread_record(java_thread);
-            bool has_run = thread != NULL && thread->cpu_clock != 0;
-            return has_run ? read_cpu_time(thread, includes_system) : 0;
-        }
-    }
-    return UNDEFINED;
-}
-
-/* The id 0 stands for the current thread. */
-static jlong get_cpu_time(JNIEnv *env, jlong id, jboolean includes_system) {
+static jboolean reset(JNIEnv *env, jvalue subject, Reset what) {
     ENTER_VM(env);
-    if (id == 0) {
-        return read_cpu_time(self, includes_system);
+    switch (what) {
+    case RESET_PEAK_THREADS:
+        java_thread_reset_peak();
+        return true;
+    case RESET_STALL_TIMES:
+        management_reset_stall_times(self, subject.j);
+        return true;
+    case RESET_PEAK_USAGE:
+        statistics_reset_peak(management_pool_of(subject.l));
+        return true;
+    default:
+        return refuse(env);
     }
-    const Object *threads = java_thread_list_all(self);
-    return threads == NULL ? UNDEFINED : cpu_time_of(threads, id, includes_system);
 }
 
-static void get_cpu_times(JNIEnv *env, jlongArray ids, jlongArray times, jboolean includes_system) {
-    ENTER_VM(env);
-    const Object *threads = java_thread_list_all(self);
-    const jlong *in = array_data(jni_object(ids));
-    jlong *out = array_data(jni_object(times));
-    for (int32_t i = 0; threads != NULL && i < array_length(jni_object(ids)); i++) {
-        out[i] = cpu_time_of(threads, in[i], includes_system);
+static const void *table[SLOT_COUNT];
+
+static void fill_table(void) {
+    for (size_t i = 0; i < SLOT_COUNT; i++) {
+        table[i] = refuse;
     }
+    table[SLOT_VERSION] = get_version;
+    table[SLOT_OPTIONAL_SUPPORT] = get_optional_support;
+    table[SLOT_GET_NUMBER] = get_number;
+    table[SLOT_GET_SWITCH] = get_switch;
+    table[SLOT_SET_SWITCH] = set_switch;
+    table[SLOT_RESET] = reset;
+    management_add_memory(table);
+    management_add_alerts(table);
+    management_add_threads(table);
+    management_add_flags(table);
 }
 
 JNIEXPORT const void *JVM_GetManagement(jint version) {
-    static const void *table[SLOT_COUNT] = {
-        [SLOT_VERSION] = get_version,           [SLOT_OPTIONAL_SUPPORT] = get_optional_support,
-        [SLOT_MEMORY_POOLS] = get_memory_pools, [SLOT_MEMORY_MANAGERS] = get_memory_managers,
-        [SLOT_MEMORY_USAGE] = get_memory_usage, [SLOT_GET_NUMBER] = get_number,
-        [SLOT_GET_SWITCH] = get_switch,         [SLOT_SET_SWITCH] = set_switch,
-        [SLOT_CPU_TIME] = get_cpu_time,         [SLOT_CPU_TIMES] = get_cpu_times,
-    };
-    for (size_t i = 0; i < SLOT_COUNT; i++) {
-        if (table[i] == NULL) {
-            table[i] = refuse;
-        }
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_table);
     return version == MANAGEMENT_VERSION ? table : NULL;
 }

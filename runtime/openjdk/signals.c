@@ -21,7 +21,6 @@
 #define JAVA_HANDLER ((sighandler_t)2)
 #define REFUSED SIG_ERR
 #define DISPATCHER_NAME "Signal Dispatcher"
-#define DISPATCHER_PRIORITY 9
 
 PERSISTENT static bool has_java_handler[NSIG];
 static uint32_t arrivals[NSIG];
@@ -54,24 +53,12 @@ static void on_dispatched(int number) {
     errno = saved_errno;
 }
 
-static bool become_java_thread(Thread *self) {
-    if (self->java_thread != NULL) {
-        return true;
-    }
-    HANDLE_SCOPE(self);
-    Handle group = handle_new(self, java_thread_system_group());
-    if (!java_thread_create_current(self, group, DISPATCHER_NAME, true)) {
-        return false;
-    }
-    KNOWN_FIELD(int32_t, self->java_thread, Thread_priority) = DISPATCHER_PRIORITY;
-    return true;
-}
-
 static void dispatch(int number) {
     ENTER_VM(thread_current());
     if (number == SIGQUIT) {
         report_threads(self);
-    } else if (become_java_thread(self)) {
+    } else if (self->java_thread != NULL ||
+               java_thread_become_system_daemon(self, DISPATCHER_NAME)) {
         known_call(self, KNOWN_Signal_dispatch, NULL, number);
     }
     if (thread_has_exception(self)) {

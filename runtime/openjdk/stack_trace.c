@@ -1,5 +1,5 @@
-/* runtime/openjdk/stack_trace.c: frames as java.lang.StackTraceElements. */
-#include "base/reader.h"
+#include "openjdk/stack_trace.h"
+
 #include "heap/heap.h"
 #include "invoke/exception.h"
 #include "jni/native.h"
@@ -7,15 +7,13 @@
 #include "link/link.h"
 #include "openjdk/backtrace.h"
 #include "openjdk/member_name.h"
+#include "thread/inspect.h"
 
 #define NATIVE_LINE (-2)
 
 static Object *source_file_of(const ClassFile *file) {
-    Reader reader = reader_of(class_file_attribute(file, file->attributes, "SourceFile"));
-    uint16_t index = reader_u16(&reader);
-    return class_file_has(file, index, CONSTANT_UTF8)
-               ? string_intern_symbol(file->constants[index].symbol)
-               : NULL;
+    const Symbol *name = class_file_source_name(file);
+    return name == NULL ? NULL : string_intern_symbol(name);
 }
 
 static Object *name_of(const Class *class) {
@@ -85,7 +83,7 @@ JNIEXPORT void JVM_InitStackTraceElement(JNIEnv *env, jobject element, jobject f
              KNOWN_FIELD(uint32_t, info, StackFrameInfo_bci));
 }
 
-static Object *new_stack_trace(Thread *self, JavaFrameList frames) {
+Object *stack_trace_new(Thread *self, JavaFrameList frames) {
     HANDLE_SCOPE(self);
     Handle trace =
         handle_new(self, known_new_array(self, KNOWN_StackTraceElement, (int32_t)frames.count));
@@ -99,21 +97,6 @@ static Object *new_stack_trace(Thread *self, JavaFrameList frames) {
     return thread_has_exception(self) ? NULL : handle_get(trace);
 }
 
-typedef struct {
-    Arena *arena;
-    const Object *java_threads;
-    JavaFrameList *stacks;
-} ThreadDump;
-
-static void dump_thread(Thread *thread, void *context) {
-    ThreadDump *dump = context;
-    for (int32_t i = 0; thread->java_thread != NULL && i < array_length(dump->java_threads); i++) {
-        if (array_get_ref(dump->java_threads, i) == thread->java_thread) {
-            dump->stacks[i] = stack_capture(dump->arena, thread);
-        }
-    }
-}
-
 /* A thread that is not alive gets null. */
 JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobjectArray threads) {
     ENTER_VM(env);
@@ -125,10 +108,11 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobject
     int32_t count = array_length(jni_object(threads));
     JavaFrameList *stacks = ARENA_NEW(&arena, JavaFrameList, count);
     safepoint_begin(self);
-    thread_visit_all(dump_thread, &(ThreadDump){&arena, jni_object(threads), stacks});
     for (int32_t i = 0; i < count; i++) {
-        for (uint32_t depth = 0; depth < stacks[i].count; depth++) {
-            heap_hold(self, stacks[i].items[depth].method); /* The frame may soon be gone. */
+        const Object *java_thread = array_get_ref(jni_object(threads), i);
+        Thread *thread = java_thread == NULL ? NULL : java_thread_record(java_thread);
+        if (thread != NULL) {
+            stacks[i] = inspect_frames(self, &arena, thread);
         }
     }
     safepoint_end(self);
@@ -138,7 +122,7 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobject
     for (int32_t i = 0; i < count && !thread_has_exception(self); i++) {
         const Object *thread = array_get_ref(jni_object(threads), i);
         if (thread != NULL && KNOWN_FIELD(int64_t, thread, Thread_eetop) != 0) {
-            Object *trace = new_stack_trace(self, stacks[i]);
+            Object *trace = stack_trace_new(self, stacks[i]);
             array_set_ref(jni_object(result), i, trace);
         }
     }

@@ -17,13 +17,14 @@ JNIEXPORT void JVM_StopThread(JNIEnv *env, jobject thread, jobject exception) {
     java_thread_stop(self, jni_object(thread), jni_object(exception));
 }
 
-JNIEXPORT void JVM_SuspendThread(JNIEnv *env, UNUSED jobject thread) {
+JNIEXPORT void JVM_SuspendThread(JNIEnv *env, jobject thread) {
     ENTER_VM(env);
-    throw_new(self, JAVA_LANG "UnsupportedOperationException", "Zygote VM cannot suspend threads");
+    java_thread_set_suspended(self, jni_object(thread), true);
 }
 
-/* No thread is ever suspended, so there is nothing to undo. Thread.stop calls this first. */
-JNIEXPORT void JVM_ResumeThread(UNUSED JNIEnv *env, UNUSED jobject thread) {
+JNIEXPORT void JVM_ResumeThread(JNIEnv *env, jobject thread) {
+    ENTER_VM(env);
+    java_thread_set_suspended(self, jni_object(thread), false);
 }
 
 /* Java has stored the priority. As with stock Java on Linux, the scheduler is not told. */

@@ -6,12 +6,6 @@
 
 #include <sched.h>
 
-void java_thread_set_status(const Thread *thread, ThreadStatus status) {
-    if (thread->java_thread != NULL) {
-        STORE_RELEASE(&KNOWN_FIELD(int32_t, thread->java_thread, Thread_threadStatus), status);
-    }
-}
-
 bool java_thread_is_interrupted(const Thread *self) {
     return self->java_thread != NULL &&
            LOAD_ACQUIRE(&KNOWN_FIELD(bool, self->java_thread, Thread_interrupted));
@@ -54,6 +48,7 @@ void java_thread_sleep(Thread *self, int64_t milliseconds) {
     while (!java_thread_is_interrupted(self) && !deadline_has_passed(deadline)) {
         thread_block(self, deadline);
     }
+    thread_await_resume(self);
     java_thread_set_status(self, STATUS_RUNNABLE);
     java_thread_check_interrupt(self, "sleep interrupted");
 }
@@ -80,6 +75,7 @@ void java_thread_park(Thread *self, bool absolute, int64_t time) {
            !deadline_has_passed(deadline)) {
         thread_block(self, deadline);
     }
+    thread_await_resume(self);
     java_thread_set_status(self, STATUS_RUNNABLE);
 }
 

@@ -17,6 +17,7 @@
 
 #define NO_RECORD 1
 #define NORMAL_PRIORITY 5
+#define SYSTEM_PRIORITY 9
 #define MAX_DEFERRED 8
 
 static Lock deferred_lock = LOCK_INITIALIZER;
@@ -59,6 +60,10 @@ uint32_t java_thread_started_count(void) {
 
 uint32_t java_thread_peak_count(void) {
     return LOAD_ACQUIRE(&peak_count) + deferred_count;
+}
+
+void java_thread_reset_peak(void) {
+    STORE_RELEASE(&peak_count, LOAD_ACQUIRE(&live_count));
 }
 
 static void bind(Thread *thread, Object *java_thread, bool daemon) {
@@ -127,8 +132,14 @@ bool java_thread_create_current(Thread *self, Handle group, const char *name, bo
     return true;
 }
 
-Object *java_thread_system_group(void) {
-    return KNOWN_GET(handle_get(main_group), ThreadGroup_parent);
+bool java_thread_become_system_daemon(Thread *self, const char *name) {
+    HANDLE_SCOPE(self);
+    Handle group = handle_new(self, KNOWN_GET(handle_get(main_group), ThreadGroup_parent));
+    if (!java_thread_create_current(self, group, name, true)) {
+        return false;
+    }
+    KNOWN_FIELD(int32_t, self->java_thread, Thread_priority) = SYSTEM_PRIORITY;
+    return true;
 }
 
 void java_thread_adopt(Thread *self, Object *java_thread) {
@@ -163,6 +174,7 @@ void java_thread_end(Thread *self) {
     self->posted_exception = NULL;
     known_call(self, KNOWN_Thread_exit, thread);
     thread_take_exception(self);
+    monitor_release_native(self);
 
     monitor_enter(self, self->java_thread);
     set_life(self->java_thread, 0, STATUS_TERMINATED);
@@ -281,6 +293,19 @@ void java_thread_stop(Thread *self, Object *java_thread, Object *exception) {
     safepoint_end(self);
 }
 
+void java_thread_set_suspended(Thread *self, Object *java_thread, bool suspended) {
+    HANDLE_SCOPE(self);
+    Handle target = handle_new(self, java_thread);
+    safepoint_begin(self);
+    Thread *thread = java_thread_record(ref_decode(*target));
+    if (thread != NULL) {
+        STORE_RELEASE(&thread->is_suspended, suspended);
+        thread_request_poll(thread);
+        thread_wake(thread);
+    }
+    safepoint_end(self);
+}
+
 static void keep_java_thread(Thread *thread, void *self) {
     Object *java_thread = LOAD_ACQUIRE(&thread->java_thread);
     /* One that is attaching has no name until its constructor has run. */
@@ -296,21 +321,22 @@ static int compare_ids(const void *first, const void *second) {
     return (first_id > second_id) - (first_id < second_id);
 }
 
-/* Makes a handle for each live thread. */
-static void keep_live_threads(Thread *self) {
+Handle java_thread_keep_all(Thread *self, int32_t *count) {
+    Handle threads = self->handle_top;
     WITH_LOCK(&deferred_lock);
     thread_visit_all(keep_java_thread, self);
     for (uint32_t i = 0; i < deferred_count; i++) {
         handle_new(self, handle_get(deferred[i]));
     }
+    *count = (int32_t)(self->handle_top - threads);
+    qsort(threads, *count, sizeof(Ref), compare_ids);
+    return threads;
 }
 
 Object *java_thread_list_all(Thread *self) {
     HANDLE_SCOPE(self);
-    Handle threads = self->handle_top;
-    keep_live_threads(self);
-    int32_t count = (int32_t)(self->handle_top - threads);
-    qsort(threads, count, sizeof(Ref), compare_ids);
+    int32_t count;
+    Handle threads = java_thread_keep_all(self, &count);
     Object *array = known_new_array(self, KNOWN_Thread, count);
     for (int32_t i = 0; array != NULL && i < count; i++) {
         array_set_ref(array, i, handle_get(&threads[i]));

@@ -20,7 +20,7 @@ typedef enum {
  * choose, and a null group is that of the first thread. The thread is added to the group unless it
  * is the first one, which the JDK adds. */
 bool java_thread_create_current(Thread *self, Handle group, const char *name, bool daemon);
-Object *java_thread_system_group(void);
+bool java_thread_become_system_daemon(Thread *self, const char *name); /* Likewise. */
 /* For the image builder, before or after heap_freeze: takes this process's address out of the
  * current thread's object, which stays alive. */
 void java_thread_leave_image(Thread *self);
@@ -28,6 +28,8 @@ void java_thread_leave_image(Thread *self);
 void java_thread_adopt(Thread *self, Object *java_thread);
 void java_thread_start(Thread *self, Object *java_thread);
 void java_thread_stop(Thread *self, Object *java_thread, Object *exception); /* As Thread.stop. */
+/* A suspended thread stops at its next poll, or as it comes back from native code or blocking. */
+void java_thread_set_suspended(Thread *self, Object *java_thread, bool suspended);
 /* Reports a pending exception as uncaught, runs Thread.exit and wakes those who join. The thread
  * stays attached, and may then be given another java.lang.Thread. */
 void java_thread_end(Thread *self);
@@ -42,12 +44,21 @@ void java_thread_start_deferred(Thread *self); /* Reaches no safepoint. */
 /* NULL unless the thread is alive and has a native thread. Use this, never Thread.eetop. */
 Thread *java_thread_record(const Object *java_thread);
 Object *java_thread_list_all(Thread *self); /* A Thread[] of those that are alive. */
+/* The same as a run of new local handles, ordered by id. Reaches no safepoint. */
+Handle java_thread_keep_all(Thread *self, int32_t *count);
 uint32_t java_thread_started_count(void);
 uint32_t java_thread_peak_count(void); /* The most that were alive at once. */
+void java_thread_reset_peak(void);
+/* These two give 0 for NULL, and for a thread that has not run yet. The time is -1 after its end.
+ */
+int64_t java_thread_cpu_nanoseconds(const Thread *thread, bool includes_system);
+int java_thread_kernel_id(const Thread *thread);
+extern bool java_thread_times_stalls;
+Stalls java_thread_stalls(const Thread *thread); /* With the present one so far. */
 const char *java_thread_name(Arena *arena, const Object *java_thread);
 void java_thread_publish_name(const Thread *self); /* Tells the kernel. */
 
-void java_thread_set_status(const Thread *thread, ThreadStatus status);
+void java_thread_set_status(Thread *thread, ThreadStatus status);
 bool java_thread_is_interrupted(const Thread *self);
 /* These throw and return false: if the thread is interrupted, and if the time is negative. */
 bool java_thread_check_interrupt(Thread *self, const char *message);

@@ -10,9 +10,11 @@
 #include "base/futex.h"
 #include "base/lock.h"
 #include "base/pages.h"
+#include "heap/heap.h"
 #include "invoke/exception.h"
 #include "thread/java_thread.h"
 
+#include <stdlib.h>
 #include <sys/queue.h>
 
 #define INFLATED 1u
@@ -48,6 +50,11 @@ typedef struct Monitor {
     WaiterQueue waiting;
     WaiterQueue notified;
 } Monitor;
+
+typedef struct NativeLock {
+    struct NativeLock *next;
+    Handle cell;
+} NativeLock;
 
 static Lock table_lock = LOCK_INITIALIZER;
 static Monitor *monitors;
@@ -107,22 +114,6 @@ static bool spin_for_mutex(Monitor *monitor) {
     return false;
 }
 
-static void acquire(Thread *self, Monitor *monitor) {
-    if (!spin_for_mutex(monitor)) {
-        __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
-        java_thread_set_status(self, STATUS_BLOCKED);
-        thread_enter_native(self);
-        while (__atomic_exchange_n(&monitor->mutex, MUTEX_CONTENDED, __ATOMIC_SEQ_CST) !=
-               MUTEX_FREE) {
-            futex_wait(&monitor->mutex, MUTEX_CONTENDED, NO_DEADLINE);
-        }
-        thread_leave_native(self);
-        java_thread_set_status(self, STATUS_RUNNABLE);
-        __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
-    }
-    STORE_RELEASE(&monitor->owner, self->thin_lock);
-}
-
 /* Wakes one notified thread. That one's own release wakes the next, so they do not stampede. */
 static void release(Monitor *monitor) {
     Waiter *waiter = TAILQ_FIRST(&monitor->notified);
@@ -139,6 +130,37 @@ static void release(Monitor *monitor) {
     if (successor != NULL) {
         thread_wake(successor);
     }
+}
+
+static void sleep_for_mutex(Thread *self, Monitor *monitor) {
+    thread_enter_native(self);
+    while (__atomic_exchange_n(&monitor->mutex, MUTEX_CONTENDED, __ATOMIC_SEQ_CST) != MUTEX_FREE) {
+        futex_wait(&monitor->mutex, MUTEX_CONTENDED, NO_DEADLINE);
+    }
+    thread_leave_native(self);
+}
+
+static void acquire(Thread *self, Monitor *monitor) {
+    if (LOAD_ACQUIRE(&self->is_suspended) || !spin_for_mutex(monitor)) {
+        __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+        self->awaited_monitor = monitor;
+        java_thread_set_status(self, STATUS_BLOCKED);
+        sleep_for_mutex(self, monitor);
+        /* A thread that was suspended meanwhile must not keep others out. */
+        while (LOAD_ACQUIRE(&self->is_suspended)) {
+            release(monitor);
+            thread_await_resume(self);
+            sleep_for_mutex(self, monitor);
+        }
+        java_thread_set_status(self, STATUS_RUNNABLE);
+        __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    }
+    self->awaited_monitor = NULL;
+    STORE_RELEASE(&monitor->owner, self->thin_lock);
+}
+
+Object *monitor_awaited(const Thread *thread) {
+    return thread->awaited_monitor == NULL ? NULL : thread->awaited_monitor->object;
 }
 
 static bool is_owner(const Thread *self, const Monitor *monitor) {
@@ -214,6 +236,7 @@ static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline, bool 
     TAILQ_INSERT_TAIL(&monitor->waiting, &waiter, link);
     __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
     monitor->further_entries = 0;
+    self->awaited_monitor = monitor;
     release(monitor);
     while (LOAD_ACQUIRE(&waiter.state) != WAITER_WOKEN && !deadline_has_passed(deadline) &&
            !(is_interruptible && java_thread_is_interrupted(self))) {
@@ -268,6 +291,47 @@ bool monitor_notify(Thread *self, Object *object, bool all) {
         }
     }
     return true;
+}
+
+void monitor_enter_native(Thread *self, Object *object) {
+    NativeLock *lock = checked_calloc(1, sizeof *lock);
+    *lock = (NativeLock){self->native_locks, heap_new_cell(object)};
+    self->native_locks = lock;
+    monitor_enter(self, object);
+}
+
+static void drop_native_lock(NativeLock **link) {
+    NativeLock *lock = *link;
+    *link = lock->next;
+    heap_free_cell(lock->cell);
+    free(lock);
+}
+
+bool monitor_exit_native(Thread *self, Object *object) {
+    NativeLock **link = &self->native_locks;
+    while (*link != NULL && handle_get((*link)->cell) != object) {
+        link = &(*link)->next;
+    }
+    if (*link != NULL) {
+        drop_native_lock(link);
+    }
+    return monitor_exit(self, object);
+}
+
+void monitor_release_native(Thread *self) {
+    while (self->native_locks != NULL) {
+        Object *object = handle_get(self->native_locks->cell);
+        if (monitor_is_held(self, object)) {
+            monitor_exit(self, object);
+        }
+        drop_native_lock(&self->native_locks);
+    }
+}
+
+void monitor_visit_native(const Thread *thread, RootVisitor *visit, void *context) {
+    for (const NativeLock *lock = thread->native_locks; lock != NULL; lock = lock->next) {
+        visit(&(Object *){handle_get(lock->cell)}, context);
+    }
 }
 
 void monitor_reclaim_idle(void) {

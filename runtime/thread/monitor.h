@@ -14,6 +14,16 @@ bool monitor_notify(Thread *self, Object *object, bool all);
 /* For the VM's own waiting, on a monitor that the thread holds. */
 void monitor_wait_uninterruptibly(Thread *self, Object *object);
 
+/* For JNI, whose monitors no frame releases: a thread remembers them, and leaves them as it ends.
+ */
+void monitor_enter_native(Thread *self, Object *object);
+bool monitor_exit_native(Thread *self, Object *object);
+void monitor_release_native(Thread *self);
+/* These two are for a safepoint. The second gives what the thread waits to enter, or on, or NULL.
+ */
+void monitor_visit_native(const Thread *thread, RootVisitor *visit, void *context);
+Object *monitor_awaited(const Thread *thread);
+
 uint32_t monitor_thin_lock_for(uint32_t thread_number); /* Numbers start at 1. */
 /* For a collection: frees the monitors that nobody holds or waits for. The rest are roots. */
 void monitor_reclaim_idle(void);

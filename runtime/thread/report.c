@@ -1,10 +1,7 @@
 #include "thread/report.h"
 
-#include "base/symbol.h"
-#include "bytecode/code.h"
 #include "compiler/compiler.h"
-#include "thread/java_thread.h"
-#include "thread/stack.h"
+#include "link/loader.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -12,62 +9,69 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define MAX_FRAMES 1024
 #define MAX_CRASH_FRAMES 64
+#define NAME_SIZE 512
+#define PART_SIZE 200
 
-typedef struct {
-    int descriptor;
-    int frames_left;
-} Printer;
-
-static void print_method(int descriptor, const char *prefix, const Method *method) {
-    char class_name[256];
-    snprintf(class_name, sizeof class_name, "%s", method->owner->name->text);
-    for (char *slash = class_name; (slash = strchr(slash, '/')) != NULL;) {
+static void format_method(char name[NAME_SIZE], const Method *method) {
+    snprintf(name, NAME_SIZE, "%s.%s", method->owner->name->text, method->name->text);
+    for (char *slash = name; (slash = strchr(slash, '/')) != NULL;) {
         *slash = '.';
     }
-    dprintf(descriptor, "%s%s.%s", prefix, class_name, method->name->text);
+    char *suffix = class_has(method->owner, CLASS_HIDDEN) ? strrchr(name, '+') : NULL;
+    if (suffix != NULL) {
+        *suffix = '/';
+    }
 }
 
-static bool print_frame(JavaFrame frame, void *context) {
-    Printer *printer = context;
+static void format_module(char text[PART_SIZE], const Module *module) {
+    text[0] = '\0';
+    if (module->name != NULL) {
+        bool has_version = module->version != NULL;
+        snprintf(text, PART_SIZE, "%s%s%s/", module->name->text, has_version ? "@" : "",
+                 has_version ? module->version->text : "");
+    }
+}
+
+static void format_place(char text[PART_SIZE], JavaFrame frame) {
     const Method *method = frame.method;
-    print_method(printer->descriptor, "\tat ", method);
-    int line = -1;
-    if (method->code != NULL && method->info != NULL) {
-        line = class_file_line_number(method->owner->file, method->info,
-                                      method->code->bytecode_pcs[frame.pc]);
+    const Symbol *source = class_file_source_name(method->owner->file);
+    if ((method->access & ACC_NATIVE) != 0 || method->info == NULL) {
+        snprintf(text, PART_SIZE, "Native Method");
+        return;
     }
-    if (line >= 0) {
-        dprintf(printer->descriptor, "(line %d)\n", line);
+    int line = class_file_line_number(method->owner->file, method->info, stack_bytecode_pc(frame));
+    if (source != NULL && line >= 0) {
+        snprintf(text, PART_SIZE, "%s:%d", source->text, line);
     } else {
-        bool is_native = (method->access & ACC_NATIVE) != 0;
-        dprintf(printer->descriptor, "(%s)\n", is_native ? "Native Method" : "Unknown Source");
-    }
-    return --printer->frames_left > 0;
-}
-
-static void print_thread(Thread *thread, UNUSED void *context) {
-    if (thread->java_thread != NULL) {
-        SCOPED_ARENA(arena);
-        dprintf(STDOUT_FILENO, "\n\"%s\"%s\n", java_thread_name(&arena, thread->java_thread),
-                thread->holds_vm_open ? "" : " daemon");
-        stack_walk(thread, print_frame, &(Printer){STDOUT_FILENO, MAX_FRAMES});
+        snprintf(text, PART_SIZE, "%s", source != NULL ? source->text : "Unknown Source");
     }
 }
 
-void report_threads(Thread *self) {
-    safepoint_begin(self);
-    dprintf(STDOUT_FILENO, "Full thread dump Zygote VM (%s):\n", ZVM_VERSION);
-    thread_visit_all(print_thread, NULL);
-    safepoint_end(self);
+void report_format_frame(char line[REPORT_LINE_SIZE], JavaFrame frame) {
+    char name[NAME_SIZE];
+    char module[PART_SIZE];
+    char place[PART_SIZE];
+    format_method(name, frame.method);
+    format_module(module, frame.method->owner->package->module);
+    format_place(place, frame);
+    snprintf(line, REPORT_LINE_SIZE, "\tat %s(%s%s)\n", name, module, place);
+}
+
+static bool print_frame(JavaFrame frame, void *frames_left) {
+    char line[REPORT_LINE_SIZE];
+    report_format_frame(line, frame);
+    dprintf(STDERR_FILENO, "%s", line);
+    return --*(int *)frames_left > 0;
 }
 
 static void print_place(const void *pc) {
     const Method *method = compiler_method_at(pc);
     Dl_info place;
     if (method != NULL) {
-        print_method(STDERR_FILENO, " in the compiled code of ", method);
+        char name[NAME_SIZE];
+        format_method(name, method);
+        dprintf(STDERR_FILENO, " in the compiled code of %s", name);
     } else if (dladdr(pc, &place) != 0) {
         dprintf(STDERR_FILENO, " in %s+%#tx", place.dli_fname,
                 (const char *)pc - (const char *)place.dli_fbase);
@@ -86,6 +90,6 @@ void report_crash(const siginfo_t *info, const void *signal_context) {
     dprintf(STDERR_FILENO, "\n");
     Thread *self = thread_current();
     if (self != NULL) {
-        stack_walk(self, print_frame, &(Printer){STDERR_FILENO, MAX_CRASH_FRAMES});
+        stack_walk(self, print_frame, &(int){MAX_CRASH_FRAMES});
     }
 }

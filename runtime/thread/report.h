@@ -1,11 +1,15 @@
 /* runtime/thread/report.h: printing what threads are doing, without running Java code. */
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/stack.h"
 
 #include <signal.h>
 
-/* The stack of every Java thread, on standard output. */
+#define REPORT_LINE_SIZE 1024
+
+/* "\tat a.B.c(B.java:7)\n". It allocates nothing, so a signal handler may call it. */
+void report_format_frame(char line[REPORT_LINE_SIZE], JavaFrame frame);
+/* The stack and locks of every Java thread, and their deadlocks, on standard output. */
 void report_threads(Thread *self);
 /* For the handler of a fatal signal: where it struck, and the Java stack, on standard error. */
 void report_crash(const siginfo_t *info, const void *signal_context);

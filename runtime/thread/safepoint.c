@@ -59,6 +59,7 @@ bool thread_poll_slow(Thread *self) {
     uintptr_t limit =
         __atomic_exchange_n(&self->stack_limit, self->real_stack_limit, __ATOMIC_SEQ_CST);
     stop_if_asked(self);
+    thread_await_resume(self);
     if (LOAD_ACQUIRE(&self->posted_exception) != NULL) {
         self->exception = __atomic_exchange_n(&self->posted_exception, NULL, __ATOMIC_ACQ_REL);
     }

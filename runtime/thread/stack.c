@@ -87,3 +87,60 @@ void stack_visit_roots(Thread *thread, RootVisitor *visit, void *context) {
         }
     }
 }
+
+#define NO_REGISTER (-1)
+
+/* The register whose object a handler begins by unlocking. */
+static int32_t register_unlocked_by(const Code *code, const Handler *handler) {
+    const Instruction *next = &code->instructions[handler->target];
+    /* Every cycle passes a LOOP, which javac's handlers begin with, as they cover themselves. */
+    for (uint32_t steps = 0; steps < code->instruction_count; steps++) {
+        if (next->opcode == OP_GOTO) {
+            next = &code->instructions[next->target];
+        } else if (next->opcode == OP_CATCH || next->opcode == OP_MOVE || next->opcode == OP_LOOP) {
+            next++;
+        } else {
+            break;
+        }
+    }
+    return handler->class_constant == 0 && next->opcode == OP_MONITOR_EXIT ? next->a : NO_REGISTER;
+}
+
+typedef struct {
+    const Frame *frame;
+    int32_t depth;
+    LockVisitor *visit;
+    void *context;
+} LockWalk;
+
+static void visit_interpreted_locks(const LockWalk *walk, const InterpretedFrame *frame) {
+    const Code *code = frame->method->code;
+    SCOPED_ARENA(arena);
+    Type *types = ARENA_NEW(&arena, Type, code->register_count);
+    code_live_types(code, pc_of(frame), types);
+    for (uint32_t i = 0; i < code->handler_count; i++) {
+        const Handler *handler = &code->handlers[i];
+        int32_t number = handler_covers(handler, pc_of(frame)) ? register_unlocked_by(code, handler)
+                                                               : NO_REGISTER;
+        if (number != NO_REGISTER && types[number] == TYPE_REFERENCE) {
+            types[number] = TYPE_VOID; /* Several handlers may unlock it. */
+            walk->visit(frame->registers[number].l, walk->depth, walk->context);
+        }
+    }
+}
+
+static bool visit_frame_locks(JavaFrame frame, void *context) {
+    LockWalk *walk = context;
+    if (walk->frame->kind == FRAME_INTERPRETED) {
+        visit_interpreted_locks(walk, (const InterpretedFrame *)walk->frame);
+    }
+    walk->depth += (frame.method->flags & METHOD_HANDLE_INTRINSIC) == 0;
+    return true;
+}
+
+void stack_visit_locks(Thread *thread, LockVisitor *visit, void *context) {
+    LockWalk walk = {.visit = visit, .context = context};
+    for (walk.frame = thread->top_frame; walk.frame != NULL; walk.frame = walk.frame->caller) {
+        visit_frame(walk.frame, visit_frame_locks, &walk);
+    }
+}

@@ -30,3 +30,9 @@ JavaFrameList stack_capture(Arena *arena, Thread *thread);
 void stack_walk(Thread *thread, FrameVisitor *visit, void *context); /* Innermost first. */
 /* Visits each slot of the thread's frames that holds a live reference, once. */
 void stack_visit_roots(Thread *thread, RootVisitor *visit, void *context);
+
+/* `depth` is the frame's index in what stack_capture gives. */
+typedef void LockVisitor(Object *object, int32_t depth, void *context);
+/* Visits the objects of the synchronized methods and blocks that the frames are in, innermost
+ * first. Frames hold no lock records, so these are what an exception would unlock. */
+void stack_visit_locks(Thread *thread, LockVisitor *visit, void *context);

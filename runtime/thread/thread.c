@@ -49,7 +49,10 @@ Thread *thread_new(void) {
     thread->jni = &jni_functions;
     thread->runtime_table = compiler_runtime_table();
     thread->has_permit = false;
+    thread->is_suspended = false;
     thread->cpu_clock = 0;
+    thread->claimed_bytes = 0;
+    thread->stalls = (Stalls){0};
     __atomic_store_n(&thread->is_in_use, true, __ATOMIC_SEQ_CST);
     return thread;
 }
@@ -161,6 +164,16 @@ bool thread_others_sleep(void) {
     bool found = false;
     thread_visit_all(note_if_awake, &found);
     return !found;
+}
+
+void thread_await_resume(Thread *self) {
+    if (!LOAD_ACQUIRE(&self->is_suspended)) {
+        return;
+    }
+    while (LOAD_ACQUIRE(&self->is_suspended)) {
+        thread_block(self, NO_DEADLINE);
+    }
+    thread_wake(self); /* It may have used up an alarm that was meant for an outer wait. */
 }
 
 void thread_wake(Thread *thread) {

@@ -37,6 +37,16 @@ typedef enum {
     THREAD_NATIVE, /* In native code or blocked: a safepoint does not wait for it. */
 } ThreadState;
 
+typedef struct {
+    int64_t count;
+    int64_t nanoseconds;
+} Stall;
+
+typedef struct {
+    Stall blocked; /* On entering a monitor. */
+    Stall waited;  /* In wait, sleep and park. */
+} Stalls;
+
 struct Thread {
     JNIEnv jni; /* First, so that a JNIEnv * is a Thread *. */
     /* Code polls at method entries and loop heads by calling thread_poll_slow if the stack pointer
@@ -62,7 +72,13 @@ struct Thread {
     bool has_permit;    /* LockSupport's. */
     bool holds_vm_open; /* It is a Java thread, and no daemon. */
     bool is_in_use;
-    int32_t cpu_clock; /* For clock_gettime; 0 until it has a native thread. */
+    bool is_suspended;      /* By Thread.suspend. */
+    int32_t cpu_clock;      /* For clock_gettime; 0 until it has a native thread. */
+    uint64_t claimed_bytes; /* The heap's: what it has allocated, and the rest of its buffer. */
+    struct Monitor *awaited_monitor;
+    struct NativeLock *native_locks; /* The monitors that it has entered through JNI. */
+    Stalls stalls;
+    int64_t stall_start; /* 0 unless it is in a stall that is timed. */
     const char *native_name;
     void (*run)(Thread *self);
     Thread *older_record;
@@ -94,6 +110,7 @@ void thread_leave_native(Thread *self); /* Waits while a safepoint is in force. 
  * for no reason. */
 void thread_block(Thread *self, int64_t deadline);
 void thread_wake(Thread *thread);
+void thread_await_resume(Thread *self); /* Blocks while it is suspended. */
 void thread_request_poll(Thread *thread);
 void thread_post_exception(Thread *thread, Object *exception);
 
