@@ -316,22 +316,22 @@ static bool is_launcher_property(const char *option) {
            text_after(option, "-Dsun.java.launcher") != NULL;
 }
 
-static bool apply_option(const char *option, bool ignores_unknown_extensions) {
+static jint apply_option(const char *option, bool ignores_unknown_extensions) {
     OptionResult result = parse_option(option);
     if (result != OPTION_UNKNOWN) {
-        return result == OPTION_ACCEPTED;
+        return result == OPTION_ACCEPTED ? JNI_OK : JNI_EINVAL;
     }
     bool is_extension = text_after(option, "-X") != NULL || option[0] == '_';
     if (options.ignore_unrecognized || (ignores_unknown_extensions && is_extension)) {
-        return true;
+        return JNI_OK;
     }
     const char *flag = text_after(option, "-XX:");
     if (flag != NULL) {
         option_reject("Unrecognized VM option '%s'", flag + (*flag == '+' || *flag == '-'));
-    } else {
-        option_reject("Unrecognized option: %s", option);
+        return JNI_EINVAL;
     }
-    return false;
+    option_reject("Unrecognized option: %s", option);
+    return JNI_ERR;
 }
 
 static bool apply_flags_file(const char *path) {
@@ -339,7 +339,8 @@ static bool apply_flags_file(const char *path) {
     bool is_valid = option_sources_read_flags(path, &settings);
     for (uint32_t i = 0; is_valid && i < settings.count; i++) {
         LIST_APPEND(&option_arena, options.vm_arguments, settings.items[i]);
-        is_valid = apply_option(text_format(&option_arena, "-XX:%s", settings.items[i]), false);
+        is_valid =
+            apply_option(text_format(&option_arena, "-XX:%s", settings.items[i]), false) == JNI_OK;
     }
     return is_valid;
 }
@@ -388,8 +389,9 @@ jint options_parse(const JavaVMInitArgs *arguments) {
         if (!is_launcher_property(words.items[i])) {
             LIST_APPEND(&option_arena, options.vm_arguments, words.items[i]);
         }
-        if (!apply_option(words.items[i], arguments->ignoreUnrecognized)) {
-            return JNI_EINVAL;
+        jint status = apply_option(words.items[i], arguments->ignoreUnrecognized);
+        if (status != JNI_OK) {
+            return status;
         }
     }
     return check_sizes() ? JNI_OK : JNI_EINVAL;

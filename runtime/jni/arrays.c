@@ -1,4 +1,5 @@
 /* runtime/jni/arrays.c: JNI's functions for arrays and direct buffers. */
+#include "base/text.h"
 #include "heap/heap.h"
 #include "invoke/exception.h"
 #include "jni/functions.h"
@@ -37,6 +38,18 @@ jobject jni_GetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize ind
     return check_index(self, array, index) ? local_new(self, array_get_ref(array, index)) : NULL;
 }
 
+static void refuse_element(Thread *self, const Object *array, jsize index, const Object *element) {
+    SCOPED_ARENA(arena);
+    const Class *component = object_class(array)->component;
+    const char *brackets = "";
+    for (; component->component != NULL; component = component->component) {
+        brackets = text_format(&arena, "%s[]", brackets);
+    }
+    throw_new(self, JAVA_LANG "ArrayStoreException", "type mismatch: can not store %s to %s[%d]%s",
+              class_java_name(&arena, object_class(element)), class_java_name(&arena, component),
+              index, brackets);
+}
+
 void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index, jobject value) {
     ENTER_VM(env);
     Object *array = jni_required_object(reference);
@@ -46,7 +59,7 @@ void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize index,
     }
     if (element != NULL &&
         !class_is_subtype(object_class(element), object_class(array)->component)) {
-        throw_array_store(self, object_class(element));
+        refuse_element(self, array, index, element);
         return;
     }
     array_set_ref(array, index, element);

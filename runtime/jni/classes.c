@@ -1,4 +1,5 @@
 /* runtime/jni/classes.c: JNI's functions that find classes and their members. */
+#include "base/text.h"
 #include "invoke/exception.h"
 #include "jni/binding.h"
 #include "jni/functions.h"
@@ -128,6 +129,11 @@ static Method *find_method(const Class *class, const char *name_text, const char
                                 : class_find_method(class, name, descriptor);
 }
 
+/* Stock words its errors more briefly where no class has the name or the descriptor at all. */
+static bool is_unheard_of(const char *name, const char *descriptor) {
+    return existing_symbol(name) == NULL || existing_symbol(descriptor) == NULL;
+}
+
 static jmethodID get_method_id(JNIEnv *env, jclass reference, const char *name,
                                const char *descriptor, bool is_static) {
     ENTER_VM(env);
@@ -137,6 +143,10 @@ static jmethodID get_method_id(JNIEnv *env, jclass reference, const char *name,
     }
     name = name == NULL ? "<init>" : name;
     Method *method = find_method(class, name, descriptor);
+    if (method == NULL && is_unheard_of(name, descriptor)) {
+        throw_new(self, JAVA_LANG "NoSuchMethodError", "%s", name);
+        return NULL;
+    }
     if (method == NULL || method_is_static(method) != is_static) {
         throw_new(self, JAVA_LANG "NoSuchMethodError", "%sL%s;.%s%s", is_static ? "static " : "",
                   class->name->text, name, descriptor);
@@ -170,7 +180,12 @@ static jfieldID get_field_id(JNIEnv *env, jclass reference, const char *name_tex
             return (jfieldID)field;
         }
     }
-    throw_new(self, JAVA_LANG "NoSuchFieldError", "%s", name_text);
+    SCOPED_ARENA(arena);
+    const char *message =
+        is_static ? name_text
+                  : text_format(&arena, "%s.%s %s", class_java_name(&arena, jni_class(reference)),
+                                name_text, descriptor_text);
+    throw_new(self, JAVA_LANG "NoSuchFieldError", "%s", message);
     return NULL;
 }
 
@@ -206,6 +221,21 @@ jobject jni_ToReflectedField(JNIEnv *env, jclass class UNUSED, jfieldID field,
     return local_new(self, reflection_new_field(self, (Field *)field));
 }
 
+static void refuse_native(Thread *self, const Class *class, const JNINativeMethod *native,
+                          const Method *found) {
+    SCOPED_ARENA(arena);
+    if (is_unheard_of(native->name, native->signature) ||
+        descriptor_check_method(native->signature) < 0) {
+        throw_new(self, JAVA_LANG "NoSuchMethodError", "Method %s.%s%s not found",
+                  class_java_name(&arena, class), native->name, native->signature);
+        return;
+    }
+    throw_new(self, JAVA_LANG "NoSuchMethodError", "Method '%s' %s",
+              signature_java_name(&arena, class, existing_symbol(native->name),
+                                  existing_symbol(native->signature)),
+              found == NULL ? "name or signature does not match" : "is not declared as native");
+}
+
 jint jni_RegisterNatives(JNIEnv *env, jclass reference, const JNINativeMethod *natives,
                          jint count) {
     ENTER_VM(env);
@@ -213,11 +243,7 @@ jint jni_RegisterNatives(JNIEnv *env, jclass reference, const JNINativeMethod *n
     for (const JNINativeMethod *native = natives; native < natives + count; native++) {
         Method *method = find_method(class, native->name, native->signature);
         if (method == NULL || (method->access & ACC_NATIVE) == 0) {
-            SCOPED_ARENA(arena);
-            throw_new(self, JAVA_LANG "NoSuchMethodError", "Method '%s.%s%s' %s",
-                      class_java_name(&arena, class), native->name, native->signature,
-                      method == NULL ? "name or signature does not match"
-                                     : "is not declared as native");
+            refuse_native(self, class, native, method);
             return JNI_ERR;
         }
         binding_register(method, native->fnPtr);

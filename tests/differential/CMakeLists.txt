@@ -23,10 +23,25 @@ add_custom_command(OUTPUT classes.stamp
     COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
     DEPENDS ${sources} ${generated_sources} ${module_sources} ${patch}/java/util/Added.java
     COMMENT "Compiling the differential programs")
-add_custom_target(differential_programs ALL DEPENDS classes.stamp)
+add_custom_command(OUTPUT loopback.p12
+    COMMAND ${CMAKE_COMMAND} -E rm -f loopback.p12
+    COMMAND ${ZVM_JDK}/bin/keytool -genkeypair -keystore loopback.p12 -storepass loopback
+        -keyalg EC -dname CN=loopback -ext san=ip:127.0.0.1,ip:::1 -validity 36500
+    COMMENT "Making a key for TLS on the loopback interface")
+
+add_library(functions MODULE native/functions.c)
+add_executable(host native/host.c)
+foreach(target functions host)
+    target_include_directories(${target} SYSTEM PRIVATE ${ZVM_JDK}/include ${ZVM_JDK}/include/linux)
+    target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
+
+add_custom_target(differential_programs ALL DEPENDS classes.stamp loopback.p12 functions host)
 
 # The suites share one daemon and boot image, which `start` and `stop` look after.
-set(suites mixed int comp aot no_image stress_gc launcher randomness)
+set(suites mixed int comp aot no_image stress_gc launcher host randomness)
 foreach(suite start ${suites} stop)
     add_test(NAME differential.${suite}
         COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${suite} --build ${PROJECT_BINARY_DIR}

@@ -22,10 +22,11 @@ class Case:
     directory: Path | None = None  # None asks for an empty one.
     compare_stderr: bool = False
     line_limit: int | None = None  # For output whose later lines describe the VM itself.
+    line_prefix: str = ""  # Only the lines of standard output that begin so are compared.
 
 
 def directive(source: Path, name: str) -> str:
-    """A program may begin with `// options: ...` and `// status: ...`."""
+    """A program may begin with `// options: ...`, `// status: ...` and `// only: PREFIX`."""
     match = re.search(rf"^// {name}: (.*)$", source.read_text(), re.MULTILINE)
     return match.group(1) if match else ""
 
@@ -34,9 +35,26 @@ def program_cases(classes: Path) -> list[Case]:
     cases = []
     for source in sorted(SOURCES.glob("programs/*.java")):
         arguments = [*shlex.split(directive(source, "options")), "-cp", str(classes), source.stem]
-        cases.append(Case(source.stem, arguments, int(directive(source, "status") or 0)))
+        status = int(directive(source, "status") or 0)
+        cases.append(Case(source.stem, arguments, status, line_prefix=directive(source, "only")))
     generated = sorted(path.stem for path in classes.glob("Generated*[0-9].class"))
     return cases + [Case(name, ["-cp", str(classes), name]) for name in generated]
+
+
+def host_cases(classes: Path) -> list[Case]:
+    def case(name: str, line: str, status: int = 0) -> Case:
+        arguments = [f"-Djava.class.path={classes}", *line.split()]
+        return Case(f"host_{name}", arguments, status, compare_stderr=True)
+
+    return [
+        case("main", "-Dgiven=host Echo a b"),
+        case("exit_hook", "Exit exit 9", 9),
+        case("uncaught", "Exit throw 0"),
+        case("missing_class", "no/Such"),
+        case("unknown_option", "--bogus Echo", 1),
+        case("threads", "Monitors"),
+        case("stack_overflow", "StackOverflow"),
+    ]
 
 
 def random_cases(seeds: range, classes: Path, javac: Path, scratch: Path) -> list[Case]:

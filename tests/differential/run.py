@@ -4,6 +4,7 @@
   run.py mixed                     every program, in one execution mode
   run.py comp Casts Switches       some of them
   run.py launcher                  command lines, including wrong ones
+  run.py host                      a C program that embeds libjvm.so
   run.py mixed --seeds 100 200     random programs from these seeds
   run.py int --launcher 'build/bin/vmctl launch --no-daemon'     no daemon and no new image
 """
@@ -57,9 +58,14 @@ class Session:
         self.vmctl = self.build / "bin/vmctl"
         self.timeout: float = arguments.timeout
         self.variables = {"PATH": os.environ["PATH"], "VMCTL_DIR": str(root / "state")}
-        self.own_daemon = arguments.launcher is None
+        self.own_daemon = arguments.launcher is None and arguments.suite != "host"
+        self.stock = [str(self.java)]
         self.launcher = [str(self.vmctl), "launch"]
-        if not self.own_daemon:
+        if arguments.suite == "host":
+            host = str(self.classes.with_name("host"))
+            self.stock = [host, str(arguments.jdk / "lib/server/libjvm.so")]
+            self.launcher = [host, str(self.build / "lib/libjvm.so")]
+        elif not self.own_daemon:
             program, *rest = shlex.split(arguments.launcher)
             self.launcher = [os.path.abspath(shutil.which(program) or program), *rest]
             self.variables["VMCTL_DIR"] = os.environ.get("VMCTL_DIR", self.variables["VMCTL_DIR"])
@@ -104,14 +110,14 @@ class Session:
                 stream.read().decode(errors="backslashreplace").split("\n")[: case.line_limit]
                 for stream in (stdout, stderr)
             )
-        return Outcome(status, out, err)
+        return Outcome(status, [line for line in out if line.startswith(case.line_prefix)], err)
 
     def expected(self, case: Case) -> Outcome:
         """Stock runs each case once a session. The rename lets ctest run modes side by side."""
         path = self.root / f"{case.name}.expected"
         if not path.exists():
             draft = self.scratch() / "draft"
-            draft.write_bytes(pickle.dumps(self.run([str(self.java)], case)))
+            draft.write_bytes(pickle.dumps(self.run(self.stock, case)))
             draft.rename(path)
         outcome: Outcome = pickle.loads(path.read_bytes())
         return outcome
@@ -162,6 +168,8 @@ def select_cases(session: Session, arguments: argparse.Namespace) -> list[Case]:
     if arguments.suite == "launcher":
         modules = session.classes.with_name("modules")
         available = cases.launcher_cases(session.classes, modules, session.scratch())
+    elif arguments.suite == "host":
+        available = cases.host_cases(session.classes)
     elif arguments.seeds:
         javac = session.java.with_name("javac")
         seeds = range(*arguments.seeds)
@@ -189,7 +197,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("suite", choices=[*MODES, "launcher", "randomness", "start", "stop"])
+    suites = [*MODES, "launcher", "host", "randomness", "start", "stop"]
+    parser.add_argument("suite", choices=suites)
     parser.add_argument("names", nargs="*", help="the cases to run; all by default")
     parser.add_argument("--build", type=Path, default=cases.SOURCES.parents[1] / "build")
     parser.add_argument("--jdk", type=Path, default=Path("/usr/lib/jvm/java-17-openjdk-amd64"))

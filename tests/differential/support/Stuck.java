@@ -26,10 +26,9 @@ final class Stuck {
         }
     }
 
+    /** In one line, as stock's tiers differ on the line of a thread that waits to enter. */
     static void enter(Object wanted) {
-        synchronized (wanted) {
-            System.out.println("entered");
-        }
+        synchronized (wanted) { System.out.println("entered"); }
     }
 
     static void monitorThenLock() {
