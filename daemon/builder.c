@@ -3,51 +3,96 @@
 #include "daemon/log.h"
 #include "daemon/service.h"
 
-#include <linux/ioprio.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+enum {
+    QUIET_MS = 3000,
+    MOST_WAITING_LAUNCHES = 25,
+    LONGEST_WAIT_MS = 60 * 1000,
+    REST_MS = 2000,
+    FIRST_PAUSE_MS = 30 * 1000,
+    MAX_PAUSE_MS = 3600 * 1000,
+};
 
-enum { FIRST_PAUSE_MS = 30 * 1000, MAX_PAUSE_MS = 3600 * 1000 };
+typedef enum { BUILDER_ABSENT, BUILDER_RUNNING, BUILDER_CANCELLED } BuilderState;
 
+static BuilderState state;
 static pid_t builder;
 static int64_t pause_ms = FIRST_PAUSE_MS;
 static int64_t next_build_ms;
+static size_t waiting_launches;
+static int64_t waiting_since_ms;
+static int64_t last_launch_ms;
 
-/* After a success too: an image that is built but cannot be mapped must not be built for ever. */
 static void pause_builds(void) {
     next_build_ms = clock_monotonic_ms() + pause_ms;
     pause_ms = 2 * pause_ms < MAX_PAUSE_MS ? 2 * pause_ms : MAX_PAUSE_MS;
 }
 
 static void on_builder_exit(pid_t pid, bool succeeded) {
-    log_line("builder %d %s", pid, succeeded ? "is done" : "did not finish");
-    builder = 0;
-    pause_builds();
+    next_build_ms = clock_monotonic_ms() + REST_MS;
+    if (state == BUILDER_CANCELLED) {
+        builder_note_launches(1); /* Its work is still to be done. */
+    } else if (!succeeded) {
+        log_line("builder %d did not finish", pid);
+        pause_builds();
+    } else {
+        pause_ms = FIRST_PAUSE_MS;
+    }
+    state = BUILDER_ABSENT;
+}
+
+static bool may_start(void) {
+    return state == BUILDER_ABSENT && !service.stopping && clock_monotonic_ms() >= next_build_ms;
+}
+
+static void start(void) {
+    waiting_launches = 0;
+    builder =
+        service_spawn(&(Helper){.program = PATHS_BUILDER,
+                                .arguments = {"learn", service.paths.cache, service.paths.state},
+                                .on_exit = on_builder_exit});
+    if (builder == 0) {
+        pause_builds();
+    } else {
+        state = BUILDER_RUNNING;
+    }
 }
 
 void builder_request(void) {
-    if (builder != 0 || service.stopping || clock_monotonic_ms() < next_build_ms) {
-        return;
+    /* A boot image that is built, but that the zygote cannot map, must not be asked for each tick.
+     */
+    static int64_t next_request_ms;
+    if (may_start() && clock_monotonic_ms() >= next_request_ms) {
+        next_request_ms = clock_monotonic_ms() + FIRST_PAUSE_MS;
+        log_line("there is no boot image");
+        start();
     }
-    builder = service_spawn(&(Helper){.program = PATHS_BUILDER,
-                                      .arguments = {"update", service.paths.cache},
-                                      .on_exit = on_builder_exit});
-    if (builder == 0) {
-        pause_builds();
-        return;
+}
+
+void builder_note_launches(size_t instructive_count) {
+    last_launch_ms = clock_monotonic_ms();
+    if (waiting_launches == 0) {
+        waiting_since_ms = last_launch_ms;
     }
-    sched_setscheduler(builder, SCHED_IDLE, &(struct sched_param){0});
-    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, builder, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
-    log_line("builder %d makes a boot image", builder);
+    waiting_launches += instructive_count;
+}
+
+void builder_tick(void) {
+    int64_t now_ms = clock_monotonic_ms();
+    bool is_due = now_ms - last_launch_ms >= QUIET_MS ||
+                  waiting_launches >= MOST_WAITING_LAUNCHES ||
+                  now_ms - waiting_since_ms >= LONGEST_WAIT_MS;
+    if (waiting_launches > 0 && is_due && may_start()) {
+        start();
+    }
 }
 
 void builder_cancel(void) {
-    if (builder != 0) {
+    if (state != BUILDER_ABSENT) {
         kill(builder, SIGKILL);
+        state = BUILDER_CANCELLED;
     }
 }
 
 bool builder_is_running(void) {
-    return builder != 0;
+    return state != BUILDER_ABSENT;
 }

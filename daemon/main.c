@@ -54,6 +54,7 @@ static void tick(uv_timer_t *timer) {
     apps_sweep(now_ms - TICK_MS);
     apps_mark_dead();
     recorder_flush();
+    builder_tick();
     if (apps_count() > 0 || builder_is_running()) {
         service_note_use();
     } else if (now_ms - service.last_use_ms >= service.idle_limit_ms) {

@@ -1,5 +1,6 @@
 #include "daemon/recorder.h"
 
+#include "daemon/builder.h"
 #include "daemon/log.h"
 #include "daemon/service.h"
 #include "daemon/store/store.h"
@@ -20,6 +21,7 @@ static Batch waiting;
 static Batch writing; /* The worker's, while attempts_started > attempts_ended. */
 static uv_work_t work;
 static bool stored;
+static size_t instructive_count;
 static Error failure;
 static uint64_t attempts_started;
 static uint64_t attempts_ended;
@@ -41,7 +43,8 @@ void recorder_add(const Wire__Record *record) {
 
 static void write_batch(uv_work_t *request) {
     (void)request;
-    stored = store_write(service.paths.state, writing.records, writing.count, &failure);
+    stored = store_write(service.paths.state, writing.records, writing.count, &instructive_count,
+                         &failure);
 }
 
 static void log_new_failure(void) {
@@ -61,6 +64,9 @@ static void end_attempt(uv_work_t *request, int status) {
     (void)status;
     attempts_ended++;
     log_new_failure();
+    if (stored) {
+        builder_note_launches(instructive_count);
+    }
     if (stored || failure.code != EBUSY) {
         for (size_t i = 0; i < writing.count; i++) {
             free(writing.records[i].data);

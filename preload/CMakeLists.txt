@@ -1,12 +1,12 @@
-file(GLOB preload_sources CONFIGURE_DEPENDS *.c)
-list(FILTER preload_sources EXCLUDE REGEX "/main\\.c$")
-add_library(preload STATIC ${preload_sources})
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+
+add_library(preload STATIC build.c class_list.c images.c)
 target_link_libraries(preload PUBLIC proto jvm)
 # RPATH, unlike RUNPATH, wins over an LD_LIBRARY_PATH that leads to another VM's libjvm.so.
 target_link_options(preload INTERFACE LINKER:--disable-new-dtags LINKER:-z,now)
 
-zvm_add_helper(zvm-image main.c)
-target_link_libraries(zvm-image PRIVATE preload)
+zvm_add_helper(zvm-image learner.c lessons.c main.c upkeep.c)
+target_link_libraries(zvm-image PRIVATE preload PkgConfig::sqlite)
 
 set(boot_image ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/boot.img)
 add_custom_command(

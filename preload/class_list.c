@@ -1,41 +1,46 @@
 #include "preload/class_list.h"
 
+#include "proto/paths.h"
+
 #include <errno.h>
-#include <limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    return strcmp(left, right);
 }
 
-static void sort_and_drop_duplicates(ClassList *list) {
-    if (list->count == 0) {
-        return;
+bool class_list_has(const ClassList *list, const char *name) {
+    return tfind(name, &list->index, compare_names) != NULL;
+}
+
+void class_list_add(ClassList *list, const char *name) {
+    char *copy = memory_copy_string(name);
+    for (char *slash = strchr(copy, '/'); slash != NULL; slash = strchr(slash, '/')) {
+        *slash = '.';
     }
-    qsort(list->names, list->count, sizeof *list->names, compare_names);
-    size_t kept = 1;
-    for (size_t i = 1; i < list->count; i++) {
-        if (strcmp(list->names[i], list->names[kept - 1]) == 0) {
-            free(list->names[i]);
-        } else {
-            list->names[kept++] = list->names[i];
-        }
+    char *const *entry = tsearch(copy, &list->index, compare_names);
+    if (entry != NULL && *entry == copy) {
+        ARRAY_APPEND(list->names, list->count, copy);
+    } else {
+        free(copy);
     }
-    list->count = kept;
+}
+
+void class_list_add_all(ClassList *list, char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        class_list_add(list, names[i]);
+    }
 }
 
 static void add_line(ClassList *list, char *line) {
     char *name = line + strspn(line, " \t");
     name[strcspn(name, " \t\r\n")] = '\0';
-    if (name[0] == '\0' || name[0] == '#' || name[0] == '@') {
-        return;
+    if (name[0] != '\0' && name[0] != '#' && name[0] != '@') {
+        class_list_add(list, name);
     }
-    for (char *slash = strchr(name, '/'); slash != NULL; slash = strchr(slash, '/')) {
-        *slash = '.';
-    }
-    ARRAY_APPEND(list->names, list->count, memory_copy_string(name));
 }
 
 bool class_list_read(ClassList *list, const char *path, Error *error) {
@@ -50,40 +55,24 @@ bool class_list_read(ClassList *list, const char *path, Error *error) {
     }
     int code = ferror(file) ? errno : 0;
     fclose(file);
-    sort_and_drop_duplicates(list);
     return code == 0 || error_set(error, code, "cannot read the class list %s", path);
 }
 
-void class_list_add_all(ClassList *list, const ClassList *other) {
-    for (size_t i = 0; i < other->count; i++) {
-        ARRAY_APPEND(list->names, list->count, memory_copy_string(other->names[i]));
-    }
-    sort_and_drop_duplicates(list);
-}
-
 bool class_list_write(const ClassList *list, const char *path, Error *error) {
-    char temporary[PATH_MAX + 8];
-    snprintf(temporary, sizeof temporary, "%s.new", path);
-    FILE *file = fopen(temporary, "we");
-    if (file == NULL) {
-        return error_set(error, errno, "cannot create %s", temporary);
-    }
+    size_t size = 0;
     for (size_t i = 0; i < list->count; i++) {
-        fprintf(file, "%s\n", list->names[i]);
+        size += strlen(list->names[i]) + 1;
     }
-    bool failed = ferror(file) != 0;
-    if (fclose(file) != 0 || failed || rename(temporary, path) != 0) {
-        error_set(error, errno, "cannot write %s", path);
-        remove(temporary);
-        return false;
+    AUTO_FREE char *text = memory_resize(NULL, size + 1);
+    char *end = text;
+    for (size_t i = 0; i < list->count; i++) {
+        end = stpcpy(stpcpy(end, list->names[i]), "\n");
     }
-    return true;
+    return paths_replace_file(path, text, size, error);
 }
 
 void class_list_clear(ClassList *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->names[i]);
-    }
+    tdestroy(list->index, free);
     free(list->names);
     *list = (ClassList){0};
 }

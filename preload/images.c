@@ -1,11 +1,11 @@
 #include "preload/images.h"
 
+#include "preload/build.h"
 #include "runtime/zvm.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
 /* zvm_check_image or zvm_map_image. */
 typedef bool ImageUse(const char *path, ZvmError *error);
@@ -40,42 +40,44 @@ char *images_map_best(const Paths *paths, Error *error) {
     return path != NULL ? path : use_installed(paths, zvm_map_image, error);
 }
 
-bool images_build(const char *path, const ClassList *classes, Error *error) {
-    ZvmImageSpec spec = {.path = path,
-                         .class_names = (const char *const *)classes->names,
-                         .class_count = classes->count};
-    ZvmError cause;
-    return zvm_build_image(&spec, &cause) ||
-           error_set(error, 0, "cannot build %s: %s", path, cause.message);
+char *images_find_app_directory(const Paths *paths) {
+    const char *off = getenv("VMCTL_NO_IMAGES");
+    Error error;
+    if ((off != NULL && off[0] != '\0' && strcmp(off, "0") != 0) ||
+        (!paths_check_private(paths->cache, &error) && error.code != ENOENT)) {
+        return NULL;
+    }
+    return paths_join(paths->cache, PATHS_APP_IMAGES);
 }
 
-static bool is_current(const Paths *paths, size_t wanted_count, size_t offered_count) {
+static bool is_current(const Paths *paths, const ClassList *wanted, bool wants_more) {
     Error ignored;
     AUTO_FREE char *cached = use_cached(paths, zvm_check_image, &ignored);
     if (cached != NULL) {
-        return wanted_count == offered_count;
+        return !wants_more;
     }
     AUTO_FREE char *installed = use_installed(paths, zvm_check_image, &ignored);
-    return installed != NULL && wanted_count == 0;
+    return installed != NULL && wanted->count == 0;
 }
 
-bool images_update_cache(const Paths *paths, ClassList *wanted, bool *built, Error *error) {
-    AUTO_CLOSE int lock = -1;
-    if (!paths_make_private(paths->cache, error) ||
-        !paths_lock(paths->cache, PATHS_BUILD_LOCK, true, &lock, error)) {
-        return false;
-    }
+bool images_update_boot(const Paths *paths, const ClassList *wanted, bool in_background,
+                        bool *built, Error *error) {
     AUTO_FREE char *offered_path = paths_join(paths->cache, PATHS_OFFERED_CLASSES);
     AUTO_CLASS_LIST ClassList offered = {0};
     if (!class_list_read(&offered, offered_path, error) && error->code != ENOENT) {
         return false;
     }
-    class_list_add_all(wanted, &offered);
-    *built = !is_current(paths, wanted->count, offered.count);
+    size_t count_before = offered.count;
+    class_list_add_all(&offered, wanted->names, wanted->count);
+    *built = !is_current(paths, wanted, offered.count > count_before);
     if (!*built) {
         return true;
     }
-    umask(077);
     AUTO_FREE char *image = paths_join(paths->cache, PATHS_CACHED_IMAGE);
-    return images_build(image, wanted, error) && class_list_write(wanted, offered_path, error);
+    Build build = {.path = image, .classes = &offered, .in_background = in_background};
+    Error cause;
+    if (!build_run(&build, &cause)) {
+        return error_set(error, 0, "cannot build %s: %s", image, cause.message);
+    }
+    return class_list_write(&offered, offered_path, error);
 }

@@ -1,16 +1,17 @@
-/* preload/images.h: which boot image a VM uses, and keeping the user's own one current.
- * The cached image comes before the installed one, as it also holds what launches have taught. */
+/* preload/images.h: which images a VM uses, and keeping the user's own boot image current.
+ * The cached boot image comes before the installed one, as it holds what the user asked for. */
 #pragma once
 
 #include "preload/class_list.h"
 #include "proto/paths.h"
 
-/* Maps the first valid image and returns its path, or NULL with the reason that none is. */
+/* Maps the first valid boot image and returns its path, or NULL with the reason that none is. */
 char *images_map_best(const Paths *paths, Error *error);
 
-/* After this, the process can only exit. */
-bool images_build(const char *path, const ClassList *classes, Error *error);
+/* For ZvmLaunch.app_images. NULL if the environment turns them off, or others could write there. */
+char *images_find_app_directory(const Paths *paths);
 
-/* Builds the cached image unless a valid image has been offered all of `wanted` already. It adds
- * earlier offers to `wanted`, and waits for any other builder. The process can then only exit. */
-bool images_update_cache(const Paths *paths, ClassList *wanted, bool *built, Error *error);
+/* Builds the cached boot image unless one is valid and has been offered all of `wanted` already.
+ * The caller holds the build lock, and has mapped nothing. */
+bool images_update_boot(const Paths *paths, const ClassList *wanted, bool in_background,
+                        bool *built, Error *error);

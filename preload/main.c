@@ -1,53 +1,160 @@
-/* zvm-image: builds boot images, for the build system, the daemon and `vmctl preload`. */
+/* zvm-image: builds and removes images, for the build system, the daemon and vmctl. */
+#include "preload/build.h"
 #include "preload/images.h"
+#include "preload/upkeep.h"
+#include "runtime/zvm.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static const char usage[] = "usage: zvm-image build IMAGE [CLASS_LIST...]\n"
-                            "       zvm-image update CACHE_DIRECTORY [CLASS_LIST...]\n";
+#define AUTO_LEARNER __attribute__((cleanup(close_learner)))
 
-static bool update(const char *cache, ClassList *classes, Error *error) {
-    Paths paths;
-    if (!paths_find(&paths, error)) {
+static const char usage[] = "usage: zvm-image build IMAGE\n"
+                            "       zvm-image update CACHE STATE [--classes FILE]... [ARGS]\n"
+                            "       zvm-image learn CACHE STATE\n"
+                            "       zvm-image clear CACHE STATE\n"
+                            "       zvm-image limit CACHE STATE MEGABYTES\n";
+
+static void close_learner(Learner *learner) {
+    lessons_close(learner->lessons);
+}
+
+static bool map_boot_image(Learner *learner, const ClassList *wanted, bool *built, Error *error) {
+    if (!images_update_boot(learner->paths, wanted, learner->in_background, built, error)) {
         return false;
     }
-    paths.cache = cache;
-    bool built = false;
-    if (!images_update_cache(&paths, classes, &built, error)) {
+    AUTO_FREE char *image = images_map_best(learner->paths, error);
+    if (image == NULL) {
         return false;
     }
-    if (built) {
-        printf("Built %s/%s, with %zu classes asked for.\n", cache, PATHS_CACHED_IMAGE,
-               classes->count);
-    } else {
+    if (*built) {
+        printf("Built the boot image %s.\n", image);
+    }
+    FileStamp stamp = {0};
+    paths_add_to_stamp(&stamp, "", image);
+    learner->boot_stamp = stamp.hash;
+    upkeep_remove_obsolete(learner);
+    return true;
+}
+
+static bool update_all(const Paths *paths, const ClassList *for_boot, bool in_background,
+                       Error *error) {
+    AUTO_LEARNER Learner learner = {paths, lessons_open(paths), .in_background = in_background};
+    bool built;
+    if (!map_boot_image(&learner, for_boot, &built, error)) {
+        return false;
+    }
+    if (!built && !in_background) {
         puts("The boot image is up to date.");
+    }
+    return learner_update_all(&learner, error);
+}
+
+static bool update_app(const Paths *paths, const ClassList *classes, char **arguments,
+                       Error *error) {
+    int count = 0;
+    while (arguments[count] != NULL) {
+        count++;
+    }
+    ZvmReport report;
+    ZvmError cause;
+    if (!zvm_survey_launch(count, arguments, &report, &cause)) {
+        return error_set(error, 0, "%s", cause.message);
+    }
+    KnownApp app = {(char *)report.recipe, (char *)report.app, clock_epoch_us()};
+    AUTO_LEARNER Learner learner = {paths, .lessons = lessons_open(paths)};
+    bool built;
+    return map_boot_image(&learner, &(ClassList){0}, &built, error) &&
+           learner_update_app(&learner, &app, classes, error);
+}
+
+static bool update(const Paths *paths, char **operands, Error *error) {
+    AUTO_CLASS_LIST ClassList classes = {0};
+    for (; operands[0] != NULL && strcmp(operands[0], "--classes") == 0; operands += 2) {
+        if (operands[1] == NULL) {
+            return error_set(error, 0, "--classes needs a file");
+        }
+        if (!class_list_read(&classes, operands[1], error)) {
+            return false;
+        }
+    }
+    return operands[0] == NULL ? update_all(paths, &classes, false, error)
+                               : update_app(paths, &classes, operands, error);
+}
+
+static bool learn(const Paths *paths, char **operands, Error *error) {
+    (void)operands;
+    return update_all(paths, &(ClassList){0}, true, error);
+}
+
+static bool clear(const Paths *paths, char **operands, Error *error) {
+    (void)operands;
+    AUTO_APP_CACHE AppCache cache = app_cache_list(paths);
+    for (size_t i = 0; i < cache.count; i++) {
+        if (!app_cache_remove(paths, cache.apps[i].key, APP_CACHE_IMAGE_SUFFIX, error) ||
+            !app_cache_remove(paths, cache.apps[i].key, APP_CACHE_NOTES_SUFFIX, error)) {
+            return false;
+        }
     }
     return true;
 }
 
-static bool run(char **arguments, Error *error) {
-    AUTO_CLASS_LIST ClassList classes = {0};
-    for (char **list = arguments + 2; *list != NULL; list++) {
-        if (!class_list_read(&classes, *list, error)) {
-            return false;
+static bool limit(const Paths *paths, char **operands, Error *error) {
+    if (!app_cache_set_limit(paths, operands[0] ?: "", error)) {
+        return false;
+    }
+    AUTO_LEARNER Learner learner = {paths, .lessons = lessons_open(paths)};
+    upkeep_evict(&learner);
+    return true;
+}
+
+typedef bool Task(const Paths *paths, char **operands, Error *error);
+
+static Task *find_task(const char *name) {
+    static const struct {
+        const char *name;
+        Task *run;
+    } tasks[] = {{"update", update}, {"learn", learn}, {"clear", clear}, {"limit", limit}};
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        if (strcmp(tasks[i].name, name) == 0) {
+            return tasks[i].run;
         }
     }
-    if (strcmp(arguments[0], "build") == 0) {
-        return images_build(arguments[1], &classes, error);
+    return NULL;
+}
+
+static bool run_on_cache(Task *task, char **arguments, Error *error) {
+    static Paths paths;
+    if (!paths_find(&paths, error)) {
+        return false;
     }
-    return update(arguments[1], &classes, error);
+    paths.cache = arguments[0];
+    paths.state = arguments[1];
+    umask(077);
+    AUTO_FREE char *apps = paths_join(paths.cache, PATHS_APP_IMAGES);
+    AUTO_CLOSE int lock = -1;
+    if (!paths_make_private(paths.cache, error) || !paths_make_private(apps, error) ||
+        !paths_lock(paths.cache, PATHS_BUILD_LOCK, true, &lock, error)) {
+        return false;
+    }
+    upkeep_remove_temporary_files(&paths);
+    return task(&paths, arguments + 2, error);
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3 || (strcmp(argv[1], "build") != 0 && strcmp(argv[1], "update") != 0)) {
+    bool builds = argc == 3 && strcmp(argv[1], "build") == 0;
+    Task *task = argc >= 4 ? find_task(argv[1]) : NULL;
+    if (!builds && task == NULL) {
         fputs(usage, stderr);
         return 2;
     }
+    setlinebuf(stdout);
     Error error;
-    if (!run(argv + 1, &error)) {
-        fprintf(stderr, "zvm-image: %s\n", error.message);
-        return 1;
+    if (builds ? build_run(&(Build){.path = argv[2], .classes = &(ClassList){0}}, &error)
+               : run_on_cache(task, argv + 2, &error)) {
+        return 0;
     }
-    return 0;
+    fprintf(stderr, "zvm-image: %s\n", error.message);
+    return 1;
 }

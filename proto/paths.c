@@ -134,6 +134,22 @@ bool paths_lock(const char *directory, const char *name, bool wait, int *lock, E
     return true;
 }
 
+bool paths_replace_file(const char *path, const void *bytes, size_t size, Error *error) {
+    char temporary[PATH_MAX + 8];
+    snprintf(temporary, sizeof temporary, "%s.new", path);
+    FILE *file = fopen(temporary, "we");
+    if (file == NULL) {
+        return error_set(error, errno, "cannot create %s", temporary);
+    }
+    bool is_whole = fwrite(bytes, 1, size, file) == size;
+    if (fclose(file) != 0 || !is_whole || rename(temporary, path) != 0) {
+        error_set(error, errno, "cannot write %s", path);
+        remove(temporary);
+        return false;
+    }
+    return true;
+}
+
 void paths_add_to_stamp(FileStamp *stamp, const char *directory, const char *name) {
     AUTO_FREE char *path = paths_join(directory, name);
     struct stat status = {0};

@@ -20,6 +20,8 @@
 /* Below Paths.cache. */
 #define PATHS_CACHED_IMAGE "boot.img"
 #define PATHS_OFFERED_CLASSES "boot.classes"
+#define PATHS_APP_IMAGES "apps"
+#define PATHS_CACHE_LIMIT "limit"
 #define PATHS_BUILD_LOCK "build.lock"
 /* Below Paths.state. */
 #define PATHS_STORE "store.db"
@@ -51,6 +53,9 @@ bool paths_make_private(const char *directory, Error *error);
 /* Takes an exclusive lock, which lasts until `*lock` and its copies are closed. Without `wait`,
  * a lock that another holds gives the code EWOULDBLOCK. */
 bool paths_lock(const char *directory, const char *name, bool wait, int *lock, Error *error);
+
+/* Writes beside the file, then renames. */
+bool paths_replace_file(const char *path, const void *bytes, size_t size, Error *error);
 
 /* Changes whenever the file is written, replaced, created or removed. */
 typedef struct {

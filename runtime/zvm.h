@@ -75,6 +75,20 @@ ZVM_API ZvmReport zvm_report(void);
 ZVM_API void zvm_visit_class_loads(void (*visit)(const ZvmClassLoad *load, void *context),
                                    void *context);
 
+/* The app and recipe of the launch that these arguments, the environment and the directory would
+ * make. It runs nothing. False if `java` would refuse them, or no app image could serve them. */
+ZVM_API bool zvm_survey_launch(int argument_count, char **arguments, ZvmReport *report,
+                               ZvmError *error);
+
+/* The text lasts only for the call. */
+typedef void ZvmTextVisitor(const char *text, void *context);
+/* Each path of the recipe's class path, with those that manifests add, whether it exists or not. */
+ZVM_API void zvm_visit_class_path(const char *recipe, ZvmTextVisitor *visit, void *context);
+/* The name, with slashes, of each class in a jar. Any other file has none. */
+ZVM_API void zvm_visit_jar_classes(const char *path, ZvmTextVisitor *visit, void *context);
+/* The same for the module that the recipe launches, if it launches one. */
+ZVM_API void zvm_visit_module_classes(const char *recipe, ZvmTextVisitor *visit, void *context);
+
 typedef struct {
     const char *path; /* Written beside, synced, then renamed. */
     /* NULL for a boot image. An app's image is built over the boot image, which must be mapped. */

@@ -10,7 +10,10 @@ typedef struct {
 } Invocation;
 
 #define COMMANDS(X) /* name, takes --json, takes operands, synopsis, summary */                    \
-    X(preload, false, true, "[--classes FILE]...", "update the boot image and ready a zygote")     \
+    X(preload, false, true, "[--classes FILE] [ARGS]",                                             \
+      "update the images, or one app's; ready a zygote")                                           \
+    X(cache, true, true, "[--json|clear|limit MB]",                                                \
+      "list the app images, remove them, or cap them")                                             \
     X(status, true, false, "[--json]", "show the daemon and its zygotes")                          \
     X(ps, true, false, "[--json]", "list the running apps")                                        \
     X(stats, true, true, "[--json] [APP]", "show launches by app, or an app's last class loads")   \

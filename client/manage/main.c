@@ -20,7 +20,7 @@ typedef struct {
 static const Command commands[] = {COMMANDS(AS_COMMAND)};
 
 static void print_help(FILE *stream) {
-    static const char row[] = "  %-8s%-21s%s\n";
+    static const char row[] = "  %-8s%-25s%s\n";
     fputs("usage: vmctl COMMAND [ARGUMENTS]\n\n", stream);
     fprintf(stream, row, "launch", "[OPTIONS] ARGS", "run a program; ARGS are those of `java`");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -38,6 +38,7 @@ static void print_help(FILE *stream) {
           "\n"
           "  VMCTL_DIR            one directory for the sockets, images and store\n"
           "  VMCTL_NO_DAEMON=1    the same as --no-daemon\n"
+          "  VMCTL_NO_IMAGES=1    neither use nor learn app images\n"
           "  VMCTL_IDLE_SECONDS   how long an unused daemon stays\n",
           stream);
 }

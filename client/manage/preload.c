@@ -1,8 +1,9 @@
-/* `vmctl preload`: brings the boot image up to date, then readies a zygote for this context. */
+/* `vmctl preload`: brings the images up to date, then readies a zygote for this context. */
+#include "client/manage/preload.h"
+
 #include "client/enrol.h"
 #include "client/manage/commands.h"
 #include "client/manage/control.h"
-#include "client/manage/history.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,63 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char missed_classes_sql[] =
-    "SELECT DISTINCT name FROM classes JOIN origins ON origins.id = origin_id"
-    " WHERE source LIKE 'jrt:/%' AND classes.id IN (SELECT class_id FROM loads WHERE NOT "
-    "from_image)";
-
-typedef struct {
-    const char **words;
-    size_t count;
-} CommandLine;
-
-static void add_word(CommandLine *command, const char *word) {
-    ARRAY_APPEND(command->words, command->count, word);
-}
-
-static bool add_class_lists(CommandLine *command, char **operands, Error *error) {
-    for (char **operand = operands; *operand != NULL; operand += 2) {
-        if (strcmp(*operand, "--classes") != 0) {
-            return error_set(error, 0,
-                             "cannot preload %s: app images are not supported; preload takes only "
-                             "--classes FILE",
-                             *operand);
-        }
-        if (operand[1] == NULL) {
-            return error_set(error, 0, "--classes needs a file");
-        }
-        add_word(command, operand[1]);
-    }
-    return true;
-}
-
-/* An unreadable store costs only what it would have taught. */
-static void write_missed_classes(const Paths *paths, int list) {
-    Error error;
-    AUTO_HISTORY History history = {0};
-    AUTO_JSON cJSON *found = cJSON_CreateObject();
-    if (!history_open(paths, &history, &error) ||
-        !history_query(&history, missed_classes_sql, NULL, found, "classes", &error)) {
-        fprintf(stderr, "vmctl: going on without past launches: %s\n", error.message);
-        return;
-    }
-    const cJSON *row;
-    cJSON_ArrayForEach(row, found->child) {
-        dprintf(list, "%s\n", output_text_of(row, "name"));
-    }
-}
-
-static bool run_builder(const CommandLine *command, Error *error) {
-    pid_t pid;
-    int code =
-        posix_spawn(&pid, command->words[0], NULL, NULL, (char *const *)command->words, environ);
-    if (code != 0) {
-        return error_set(error, code, "cannot run %s", command->words[0]);
-    }
+static bool await_builder(pid_t pid, Error *error) {
     int status;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0) {
         return error_set(error, errno, "cannot wait for the image builder");
@@ -74,36 +22,37 @@ static bool run_builder(const CommandLine *command, Error *error) {
     if (WIFSIGNALED(status)) {
         return error_set(error, 0, "the image builder died: %s", strsignal(WTERMSIG(status)));
     }
-    return status == 0 || error_set(error, 0, "the boot image was not updated");
+    return status == 0 || error_set(error, 0, "the images were not updated");
 }
 
-static bool build_with(const Paths *paths, CommandLine *command, Error *error) {
-    AUTO_CLOSE int list = memfd_create("missed-classes", 0);
-    if (list < 0) {
-        return error_set(error, errno, "cannot make a class list");
+/* An unresponsive daemon costs only what its last launches would have taught. */
+static void take_over_from_daemon(const Paths *paths) {
+    Error error;
+    AUTO_FRAME Frame answer = {0};
+    if (!control_get_status(paths, &answer, &error)) {
+        fprintf(stderr, "vmctl: going on without the last launches: %s\n", error.message);
     }
-    write_missed_classes(paths, list);
-    char list_path[32];
-    snprintf(list_path, sizeof list_path, "/proc/self/fd/%d", list);
-    add_word(command, list_path);
-    add_word(command, NULL);
-
-    /* The daemon's build has idle priority, and would keep us waiting on a busy machine. */
+    /* Its build has idle priority, and would keep us waiting on a busy machine. */
     AUTO_CLOSE int connection = -1;
-    control_send(paths, FRAME_SIGNAL(CANCEL_BUILD, cancel_build), &connection, error);
-    return run_builder(command, error);
+    control_send(paths, FRAME_SIGNAL(CANCEL_BUILD, cancel_build), &connection, &error);
 }
 
-static bool update_image(const Invocation *invocation, Error *error) {
-    AUTO_FREE char *builder = paths_join(invocation->paths.prefix, PATHS_BUILDER);
-    CommandLine command = {0};
-    add_word(&command, builder);
-    add_word(&command, "update");
-    add_word(&command, invocation->paths.cache);
-    bool updated = add_class_lists(&command, invocation->operands, error) &&
-                   build_with(&invocation->paths, &command, error);
-    free(command.words);
-    return updated;
+bool preload_run_builder(const Paths *paths, const char *task, char *const *operands,
+                         Error *error) {
+    AUTO_FREE char *builder = paths_join(paths->prefix, PATHS_BUILDER);
+    const char *first_words[] = {builder, task, paths->cache, paths->state};
+    size_t count = 0;
+    while (operands[count] != NULL) {
+        count++;
+    }
+    AUTO_FREE char **words = memory_zeroed(sizeof first_words + (count + 1) * sizeof *words);
+    memcpy(mempcpy(words, first_words, sizeof first_words), operands, count * sizeof *words);
+
+    take_over_from_daemon(paths);
+    signal(SIGCHLD, SIG_DFL); /* Were it ignored, the builder's status would be lost. */
+    pid_t pid;
+    int code = posix_spawn(&pid, builder, NULL, NULL, words, environ);
+    return code == 0 ? await_builder(pid, error) : error_set(error, code, "cannot run %s", builder);
 }
 
 /* The daemon itself notices a new image, and retires the zygotes that have the old one. */
@@ -123,8 +72,7 @@ static bool ready_zygote(const Paths *paths, Error *error) {
 }
 
 bool command_preload(const Invocation *invocation, Error *error) {
-    signal(SIGCHLD, SIG_DFL); /* Were it ignored, the builder's status would be lost. */
-    if (!update_image(invocation, error)) {
+    if (!preload_run_builder(&invocation->paths, "update", invocation->operands, error)) {
         return false;
     }
     /* Launches use the image without a zygote too, so the command has done its job. */

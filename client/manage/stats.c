@@ -9,7 +9,8 @@
 static const char apps_sql[] =
     "SELECT count(*) AS launches, sum(route = 'zygote') AS from_zygote,"
     "    round(avg(duration_us) / 1000, 1) AS mean_ms, sum(class_count) AS class_loads,"
-    "    sum(from_image_count) AS from_image, app"
+    "    sum(from_image_count) AS from_image, sum(image = 'app') AS from_app_image,"
+    "    round(100.0 * sum(from_image_count) / sum(class_count), 1) AS hit_percent, app"
     " FROM launch_history GROUP BY app ORDER BY launches DESC, app";
 
 static const char loads_sql[] =
@@ -19,7 +20,7 @@ static const char loads_sql[] =
 
 static const char last_launch_sql[] =
     "SELECT route, image, app, round(duration_us / 1000.0, 1) AS duration_ms, exit_status, signal,"
-    "    class_count, from_image_count"
+    "    class_count, from_image_count, recipe"
     " FROM launch_history" NEWEST;
 
 static const char last_reasons_sql[] =

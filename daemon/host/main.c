@@ -29,6 +29,7 @@ int main(int argc, char **argv) {
     zvm_launch(&(ZvmLaunch){.argument_count = argc - 1,
                             .arguments = argv + 1,
                             .on_start = report_main_class,
+                            .app_images = images_find_app_directory(&paths),
                             .on_exit = report_exit,
                             .context = &subject});
 }

@@ -82,6 +82,8 @@ void report_send(int connection, const ReportSubject *subject, int exit_status) 
     record.app = (char *)report.app;
     record.forked = subject->forked;
     record.used_image = report.image != ZVM_IMAGE_NONE;
+    record.used_app_image = report.image == ZVM_IMAGE_APP;
+    record.recipe = (char *)(report.recipe ?: "");
     record.started_us = subject->started_us;
     record.duration_us = clock_epoch_us() - subject->started_us;
     record.wait_status = W_EXITCODE(exit_status & 0xff, 0);

@@ -3,6 +3,7 @@
 #include "daemon/log.h"
 #include "daemon/store/schema.h"
 #include "proto/paths.h"
+#include "proto/store_format.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -17,6 +18,8 @@ enum { BUSY_TIMEOUT_MS = 200, KEPT_LAUNCHES = 100000 };
 #define STATEMENTS(X) /* name, parameter types, SQL */                                             \
     X(FIND_APP, "t", "SELECT id FROM apps WHERE name = ?")                                         \
     X(ADD_APP, "t", "INSERT INTO apps (name) VALUES (?)")                                          \
+    X(FIND_RECIPE, "t", "SELECT id FROM recipes WHERE text = ?")                                   \
+    X(ADD_RECIPE, "t", "INSERT INTO recipes (text) VALUES (?)")                                    \
     X(FIND_ORIGIN, "tt", "SELECT id FROM origins WHERE loader = ? AND source = ?")                 \
     X(ADD_ORIGIN, "tt", "INSERT INTO origins (loader, source) VALUES (?, ?)")                      \
     X(FIND_CLASS, "ti", "SELECT id FROM classes WHERE name = ? AND origin_id = ?")                 \
@@ -26,9 +29,17 @@ enum { BUSY_TIMEOUT_MS = 200, KEPT_LAUNCHES = 100000 };
       "INSERT INTO load_lists (digest, class_count, from_image_count) VALUES (?, ?, ?)")           \
     X(ADD_LOAD, "iiii",                                                                            \
       "INSERT INTO loads (list_id, position, class_id, from_image) VALUES (?, ?, ?, ?)")           \
-    X(ADD_LAUNCH, "iiittnnni",                                                                     \
-      "INSERT INTO launches (app_id, started_us, duration_us, route, image, exit_status, signal,"  \
-      " peak_memory_kb, list_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")                              \
+    X(SUM_UP_LIST, "i",                                                                            \
+      "WITH loaded AS (SELECT position, name, kind, from_image FROM loads"                         \
+      "    JOIN classes ON classes.id = class_id JOIN origins ON origins.id = origin_id"           \
+      "    WHERE list_id = ?1 AND kind IN ('jdk', 'jar'))"                                         \
+      "UPDATE load_lists SET missed_count = (SELECT count(*) FROM loaded WHERE NOT from_image),"   \
+      "    first_jar_class = (SELECT name FROM loaded WHERE kind = 'jar' ORDER BY position)"       \
+      "WHERE id = ?1")                                                                             \
+    X(COUNT_MISSES, "i", "SELECT missed_count FROM load_lists WHERE id = ?")                       \
+    X(ADD_LAUNCH, "iniittnnni",                                                                    \
+      "INSERT INTO launches (app_id, recipe_id, started_us, duration_us, route, image,"            \
+      " exit_status, signal, peak_memory_kb, list_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")      \
     X(ADD_REASON, "iit", "INSERT INTO reasons (launch_id, position, reason) VALUES (?, ?, ?)")     \
     X(PRUNE, "i", "DELETE FROM launches WHERE id <= (SELECT max(id) FROM launches) - ?")
 
@@ -46,6 +57,7 @@ typedef struct {
     sqlite3 *database;
     sqlite3_stmt *statements[STATEMENT_COUNT];
     int result;
+    size_t instructive_count;
 } Store;
 
 static void execute(Store *store, const char *sql) {
@@ -123,6 +135,7 @@ static int64_t add_list(Store *store, const XXH128_canonical_t *digest,
         int64_t class_id = FIND_OR_ADD(store, CLASS, load->name, origin_ids[load->origin]);
         run(store, STATEMENT_ADD_LOAD, list_id, position, class_id, (int64_t)load->from_image);
     }
+    run(store, STATEMENT_SUM_UP_LIST, list_id);
     return list_id;
 }
 
@@ -143,6 +156,13 @@ static int64_t find_or_add_list(Store *store, ProtobufCBinaryData packed) {
     return id;
 }
 
+static const char *image_kind(const Wire__Record *record) {
+    if (record->used_app_image) {
+        return "app";
+    }
+    return record->used_image ? "boot" : "none";
+}
+
 static void add_launch(Store *store, const Wire__Record *record) {
     int64_t list_id = find_or_add_list(store, record->class_loads);
     if (list_id == 0) {
@@ -153,9 +173,13 @@ static void add_launch(Store *store, const Wire__Record *record) {
     int64_t signal_number = status >= 0 && WIFSIGNALED(status) ? WTERMSIG(status) : -1;
     int64_t peak_memory_kb = record->peak_memory_kb > 0 ? record->peak_memory_kb : -1;
     int64_t app_id = FIND_OR_ADD(store, APP, record->app);
-    int64_t id = run(store, STATEMENT_ADD_LAUNCH, app_id, record->started_us, record->duration_us,
-                     record->forked ? "zygote" : "in-process", record->used_image ? "boot" : "none",
-                     exit_status, signal_number, peak_memory_kb, list_id);
+    int64_t recipe_id = record->recipe[0] != '\0' ? FIND_OR_ADD(store, RECIPE, record->recipe) : -1;
+    if (recipe_id > 0 && run(store, STATEMENT_COUNT_MISSES, list_id) >= STORE_FEWEST_MISSES) {
+        store->instructive_count++;
+    }
+    int64_t id = run(store, STATEMENT_ADD_LAUNCH, app_id, recipe_id, record->started_us,
+                     record->duration_us, record->forked ? "zygote" : "in-process",
+                     image_kind(record), exit_status, signal_number, peak_memory_kb, list_id);
     for (size_t i = 0; i < record->n_reasons; i++) {
         run(store, STATEMENT_ADD_REASON, id, (int64_t)i, record->reasons[i]);
     }
@@ -177,7 +201,8 @@ static void write_transaction(Store *store, const ProtobufCBinaryData *records, 
     execute(store, "COMMIT");
 }
 
-static int write_file(const char *path, const ProtobufCBinaryData *records, size_t count) {
+static int write_file(const char *path, const ProtobufCBinaryData *records, size_t count,
+                      size_t *instructive_count) {
     Store store = {0};
     store.result = sqlite3_open(path, &store.database);
     sqlite3_busy_timeout(store.database, BUSY_TIMEOUT_MS);
@@ -186,6 +211,7 @@ static int write_file(const char *path, const ProtobufCBinaryData *records, size
         sqlite3_finalize(store.statements[i]);
     }
     sqlite3_close(store.database);
+    *instructive_count = store.instructive_count;
     return store.result;
 }
 
@@ -202,15 +228,15 @@ static void set_aside(const char *path) {
 }
 
 bool store_write(const char *directory, const ProtobufCBinaryData *records, size_t count,
-                 Error *error) {
+                 size_t *instructive_count, Error *error) {
     if (!paths_check_private(directory, error)) {
         return false;
     }
     AUTO_FREE char *path = paths_join(directory, PATHS_STORE);
-    int result = write_file(path, records, count);
+    int result = write_file(path, records, count, instructive_count);
     if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB) {
         set_aside(path);
-        result = write_file(path, records, count);
+        result = write_file(path, records, count, instructive_count);
     }
     switch (result) {
     case SQLITE_OK:

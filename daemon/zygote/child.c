@@ -3,6 +3,7 @@
 #include "daemon/zygote/finish.h"
 #include "daemon/zygote/inherit.h"
 #include "daemon/zygote/title.h"
+#include "preload/images.h"
 #include "proto/endpoint.h"
 #include "runtime/zvm.h"
 
@@ -160,6 +161,7 @@ void child_serve(const ChildOrigin *origin) {
     zvm_launch(&(ZvmLaunch){.argument_count = (int)launch->n_arguments,
                             .arguments = with_terminator(launch->arguments, launch->n_arguments),
                             .on_start = on_start,
+                            .app_images = images_find_app_directory(origin->paths),
                             .on_exit = on_exit_of_vm,
                             .context = &handover});
 }

@@ -1,5 +1,8 @@
 #include "launch/launch.h"
 
+#include "base/options.h"
+#include "image/image_file.h"
+#include "image/recipe.h"
 #include "image/selection.h"
 #include "launch/actions.h"
 #include "launch/command_line.h"
@@ -30,16 +33,19 @@ static _Noreturn void JNICALL finish(jint status) {
     exit(status);
 }
 
-static bool create_vm(JavaVM **vm, JNIEnv **env) {
+static JavaVMInitArgs make_vm_arguments(void) {
     size_t count = command.vm_options.list.count + 1;
-    JavaVMOption *options = ARENA_NEW(&command.arena, JavaVMOption, count);
+    JavaVMOption *list = ARENA_NEW(&command.arena, JavaVMOption, count);
     /* The hook comes first, so that it also covers an exit while the options are read. */
-    options[0] = (JavaVMOption){.optionString = "exit", .extraInfo = (void *)finish};
+    list[0] = (JavaVMOption){.optionString = "exit", .extraInfo = (void *)finish};
     for (size_t i = 1; i < count; i++) {
-        options[i].optionString = command.vm_options.list.items[i - 1];
+        list[i].optionString = command.vm_options.list.items[i - 1];
     }
-    JavaVMInitArgs arguments = {
-        .version = JNI_VERSION_1_2, .nOptions = (jint)count, .options = options};
+    return (JavaVMInitArgs){.version = JNI_VERSION_1_2, .nOptions = (jint)count, .options = list};
+}
+
+static bool create_vm(JavaVM **vm, JNIEnv **env) {
+    JavaVMInitArgs arguments = make_vm_arguments();
     return JNI_CreateJavaVM(vm, (void **)env, &arguments) == JNI_OK;
 }
 
@@ -62,18 +68,22 @@ static _Noreturn void run_vm(UNUSED void *argument) {
     finish(status);
 }
 
-_Noreturn void zvm_launch(const ZvmLaunch *launch) {
-    host = *launch;
-    selection_set_app_directory(launch->app_images);
-    LaunchInput input = {.argument_count = launch->argument_count,
-                         .arguments = launch->arguments,
+static bool read_command(int argument_count, char **arguments) {
+    LaunchInput input = {.argument_count = argument_count,
+                         .arguments = arguments,
                          .options_variable = getenv(LAUNCH_OPTIONS_VARIABLE),
                          .class_path_variable = getenv("CLASSPATH")};
     bool valid = command_line_parse(&input, &command);
     for (size_t i = 0; i < command.messages.list.count; i++) {
         fprintf(stderr, "%s\n", command.messages.list.items[i]);
     }
-    if (valid) {
+    return valid;
+}
+
+_Noreturn void zvm_launch(const ZvmLaunch *launch) {
+    host = *launch;
+    selection_set_app_directory(launch->app_images);
+    if (read_command(launch->argument_count, launch->arguments)) {
         if (host.before_boot != NULL) {
             host.before_boot(command_line_code_paths(&command), host.context);
         }
@@ -82,4 +92,18 @@ _Noreturn void zvm_launch(const ZvmLaunch *launch) {
         thread_run_on_main_stack(usable ? stack_size : 0, run_vm, NULL);
     }
     finish(EXIT_FAILURE);
+}
+
+bool zvm_survey_launch(int argument_count, char **arguments, ZvmReport *report, ZvmError *error) {
+    bool valid = read_command(argument_count, arguments);
+    JavaVMInitArgs vm_arguments = make_vm_arguments();
+    if (!valid || options_parse(&vm_arguments) != JNI_OK) {
+        return image_fail(error, "`java` would refuse these arguments");
+    }
+    if (command.app[0] == '\0') {
+        return image_fail(error, "the arguments name no class, jar, module or source file");
+    }
+    const char *reason = NULL;
+    *report = (ZvmReport){.app = command.app, .recipe = recipe_of_options(&command.arena, &reason)};
+    return report->recipe != NULL || image_fail(error, "%s", reason);
 }

@@ -14,11 +14,17 @@ typedef struct {
     void *zip; /* NULL if it could not be opened. */
 } Archive;
 
+/* How libzip's jzentry begins. */
+typedef struct {
+    const char *name;
+} Entry;
+
 static struct {
     void *(*open)(const char *path, char **message);
     void *(*find_entry)(void *zip, const char *name, jint *size, jint *name_length);
     /* Copies the entry's name as well, and frees the entry. */
     jboolean (*read_entry)(void *zip, void *entry, uint8_t *contents, char *name);
+    Entry *(*get_entry)(void *zip, jint index); /* NULL past the last. */
 } libzip;
 
 static Lock lock = LOCK_INITIALIZER;
@@ -45,6 +51,7 @@ static void *open_archive(const char *path) {
         libzip.open = find_function("ZIP_Open");
         libzip.find_entry = find_function("ZIP_FindEntry");
         libzip.read_entry = find_function("ZIP_ReadEntry");
+        libzip.get_entry = find_function("ZIP_GetNextEntry");
     }
     char *message = NULL;
     Archive archive = {text_format(&archive_arena, "%s", path), libzip.open(path, &message)};
@@ -64,4 +71,13 @@ Bytes archive_read(Arena *arena, const char *path, const char *entry_name) {
     char *name = arena_allocate(arena, (size_t)name_length + 1);
     return libzip.read_entry(zip, entry, contents, name) ? (Bytes){contents, (uint32_t)size}
                                                          : (Bytes){0};
+}
+
+void archive_visit_names(const char *path, void (*visit)(const char *name, void *context),
+                         void *context) {
+    void *zip = open_archive(path);
+    const Entry *entry = NULL;
+    for (jint i = 0; zip != NULL && (entry = libzip.get_entry(zip, i)) != NULL; i++) {
+        visit(entry->name, context);
+    }
 }

@@ -5,3 +5,6 @@
 
 /* Absent if the file is no archive or lacks the entry. An archive stays open once it is read. */
 Bytes archive_read(Arena *arena, const char *path, const char *entry_name);
+/* For tools rather than launches: libzip exports nothing that frees the entries. */
+void archive_visit_names(const char *path, void (*visit)(const char *name, void *context),
+                         void *context);

@@ -12,7 +12,7 @@ class CommandsTest(ServiceTest):
     def test_help_names_every_command(self) -> None:
         outcome = self.vmctl("--help")
         self.assertEqual(0, outcome.status)
-        for command in ("launch", "preload", "status", "ps", "stats", "explain", "stop"):
+        for command in ("launch", "preload", "cache", "status", "ps", "stats", "explain", "stop"):
             self.assertIn(f"\n  {command} ", outcome.output)
         self.assertIn("usage: vmctl stats", self.vmctl("stats", "--help").output)
 
@@ -25,7 +25,11 @@ class CommandsTest(ServiceTest):
         self.assert_fails(2, "stop does not take --json", "stop", "--json")
         self.assert_fails(1, "no launch has been recorded", "explain")
         self.assert_fails(1, "no class loads of Unknown", "stats", "Unknown")
-        self.assert_fails(1, "app images are not supported", "preload", *PROBE)
+        self.assert_fails(1, "Unable to access jarfile absent.jar", "preload", "-jar", "absent.jar")
+        self.assert_fails(1, "name no class", "preload", "-Xint")
+        self.assert_fails(1, "class path of Main exists", "preload", "-cp", "absent", "Main")
+        self.assert_fails(1, "cache takes --json, clear, or limit", "cache", "drop")
+        self.assert_fails(1, "1G is not a positive number", "cache", "limit", "1G")
         self.assert_fails(1, "--classes needs a file", "preload", "--classes")
         self.assert_fails(1, "absent: No such file", "preload", "--classes", "absent")
 

@@ -1,0 +1,14 @@
+/* preload/build.h: one build of an image, in a child that dies with this process. */
+#pragma once
+
+#include "preload/class_list.h"
+
+typedef struct {
+    const char *path;
+    const char *recipe; /* NULL for a boot image; an app's needs the boot image mapped. */
+    const ClassList *classes;
+    /* Starts at idle priority, and again at normal priority if that gets it too little time. */
+    bool in_background;
+} Build;
+
+bool build_run(const Build *build, Error *error);

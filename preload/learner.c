@@ -1,0 +1,300 @@
+#include "preload/learner.h"
+
+#include "preload/build.h"
+#include "preload/upkeep.h"
+#include "proto/store_format.h"
+#include "runtime/zvm.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define MINUTE_US INT64_C(60000000)
+#define FIRST_BACKOFF_US MINUTE_US
+#define LONGEST_BACKOFF_US (MINUTE_US * 60 * 24)
+#define ACTIVE_US                                                                                  \
+    (MINUTE_US * 60) /* The background passes over apps that have rested for longer. */
+#define AUTO_PLAN __attribute__((cleanup(free_plan)))
+
+enum {
+    RECURRING_LAUNCHES = 2,
+    PAYING_MISSES = 200,
+    MAX_GUESSED_CLASSES = 5000,
+    BACKOFF_FACTOR = 4,
+    TYPICAL_IMAGE_BYTES = 64 << 20,
+    SPARE_DISK_BYTES = 512 << 20,
+};
+
+typedef struct {
+    const KnownApp *app;
+    CachedApp cached;
+    Wire__AppNotes notes; /* Its strings are borrowed. */
+    char *image;
+    bool is_valid;
+    ClassList classes; /* The last build's, then those that launches add. */
+    ClassList in_directories;
+    /* These count the classes that launches missed and that a build might get them. */
+    size_t missed_count;
+    size_t recurring_count;
+    int64_t recurring_misses;
+} Plan;
+
+static void free_plan(Plan *plan) {
+    app_cache_free_app(&plan->cached);
+    free(plan->image);
+    class_list_clear(&plan->classes);
+    class_list_clear(&plan->in_directories);
+}
+
+static Plan begin_plan(const Learner *learner, const KnownApp *app) {
+    ZvmImageName key = zvm_app_image_name(app->recipe);
+    *strchrnul(key.text, '.') = '\0';
+    Plan plan = {.app = app,
+                 .cached = app_cache_read(learner->paths, key.text),
+                 .notes = WIRE__APP_NOTES__INIT,
+                 .image = app_cache_path(learner->paths, key.text, APP_CACHE_IMAGE_SUFFIX)};
+    if (plan.cached.notes != NULL) {
+        plan.notes = *plan.cached.notes;
+    }
+    plan.notes.recipe = app->recipe;
+    plan.notes.app = app->name;
+    ZvmError ignored;
+    plan.is_valid = zvm_check_app_image(plan.image, app->recipe, &ignored);
+    return plan;
+}
+
+static void note_used_class(const UsedClass *class, void *context) {
+    Plan *plan = context;
+    if (class->is_in_directory) {
+        class_list_add(&plan->in_directories, class->name);
+        return;
+    }
+    /* What a valid image was offered and lacks, the next would lack too. */
+    if (!plan->is_valid || !class_list_has(&plan->classes, class->name)) {
+        plan->missed_count += class->was_missed;
+        if (class->recent_misses >= RECURRING_LAUNCHES) {
+            plan->recurring_count++;
+            plan->recurring_misses += class->recent_misses;
+        }
+    }
+    class_list_add(&plan->classes, class->name);
+}
+
+static void study_launches(const Learner *learner, Plan *plan) {
+    class_list_add_all(&plan->classes, plan->notes.classes, plan->notes.n_classes);
+    bool clock_was_set_back = plan->notes.judged_us > clock_epoch_us();
+    lessons_visit_classes(learner->lessons, plan->app->recipe,
+                          clock_was_set_back ? 0 : plan->notes.judged_us, note_used_class, plan);
+}
+
+static void add_kin_to_first_image(const Learner *learner, Plan *plan) {
+    if (plan->notes.n_classes == 0) {
+        lessons_add_from_kin(learner->lessons, plan->app, &plan->classes);
+    }
+}
+
+static bool check_disk(const Learner *learner, Error *error) {
+    struct statvfs disk;
+    return !learner->in_background || statvfs(learner->paths->cache, &disk) != 0 ||
+           disk.f_bavail * disk.f_frsize >= SPARE_DISK_BYTES ||
+           error_set(error, 0, "the disk is nearly full");
+}
+
+static bool build_image(const Learner *learner, const Plan *plan, const ClassList *offered,
+                        Error *error) {
+    Build build = {plan->image, plan->app->recipe, offered, learner->in_background};
+    ZvmError cause;
+    return check_disk(learner, error) && build_run(&build, error) &&
+           (zvm_check_app_image(plan->image, plan->app->recipe, &cause) ||
+            error_set(error, 0, "%s", cause.message));
+}
+
+static void note_success(const Learner *learner, Plan *plan, const ClassList *offered) {
+    CachedApp built = app_cache_read(learner->paths, plan->cached.key);
+    plan->cached.image_bytes = built.image_bytes;
+    app_cache_free_app(&built);
+    Wire__AppNotes *notes = &plan->notes;
+    notes->classes = offered->names;
+    notes->n_classes = offered->count;
+    notes->used_us = plan->app->last_use_us;
+    notes->judged_us = clock_epoch_us();
+    notes->boot_stamp = learner->boot_stamp;
+    notes->image_bytes = plan->cached.image_bytes;
+    notes->failure_count = 0;
+    notes->failure = "";
+    printf("Built the image of %s from %zu classes: %.1f MB.\n", upkeep_label(notes).text,
+           offered->count, (double)notes->image_bytes / (1 << 20));
+}
+
+typedef enum { OUTCOME_BUILT, OUTCOME_FAILED, OUTCOME_UNRECORDED } Outcome;
+
+static Outcome carry_out(const Learner *learner, Plan *plan, Error *error) {
+    AUTO_CLASS_LIST ClassList offered = {0};
+    for (size_t i = 0; i < plan->classes.count; i++) {
+        if (!class_list_has(&plan->in_directories, plan->classes.names[i])) {
+            class_list_add(&offered, plan->classes.names[i]);
+        }
+    }
+    Error cause;
+    bool built = build_image(learner, plan, &offered, &cause);
+    Wire__AppNotes notes = plan->notes;
+    if (built) {
+        note_success(learner, plan, &offered);
+        notes = plan->notes;
+    } else {
+        notes.failure_count++;
+        notes.failed_us = clock_epoch_us();
+        notes.failure = cause.message;
+        error_set(error, 0, "cannot build an image of %s: %s", upkeep_label(&notes).text,
+                  cause.message);
+    }
+    Error unwritten;
+    if (!app_cache_write_notes(learner->paths, plan->cached.key, &notes, &unwritten)) {
+        *error = built ? unwritten : *error;
+        return OUTCOME_UNRECORDED;
+    }
+    upkeep_evict(learner);
+    return built ? OUTCOME_BUILT : OUTCOME_FAILED;
+}
+
+static bool is_backing_off(const Wire__AppNotes *notes) {
+    int64_t wait_us = FIRST_BACKOFF_US;
+    for (uint32_t i = 1; i < notes->failure_count && wait_us < LONGEST_BACKOFF_US; i++) {
+        wait_us *= BACKOFF_FACTOR;
+    }
+    int64_t waited_us = clock_epoch_us() - notes->failed_us;
+    return notes->failure_count > 0 && waited_us >= 0 && waited_us < wait_us &&
+           waited_us < LONGEST_BACKOFF_US;
+}
+
+typedef struct {
+    size_t count;
+    size_t missing_count;
+} PathCensus;
+
+static void count_path(const char *path, void *context) {
+    PathCensus *census = context;
+    census->count++;
+    census->missing_count += access(path, F_OK) != 0;
+}
+
+static bool is_gone(const KnownApp *app) {
+    PathCensus census = {0};
+    zvm_visit_class_path(app->recipe, count_path, &census);
+    return census.count > 0 && census.missing_count == census.count;
+}
+
+static bool is_worth_building(const Learner *learner, Plan *plan) {
+    if (learner->in_background && is_backing_off(&plan->notes)) {
+        return false;
+    }
+    study_launches(learner, plan);
+    bool gains = plan->missed_count > 0 || (!plan->is_valid && plan->notes.n_classes > 0);
+    bool pays =
+        plan->recurring_count >= STORE_FEWEST_MISSES && plan->recurring_misses >= PAYING_MISSES;
+    return (learner->in_background ? pays : gains) && !is_gone(plan->app);
+}
+
+static int compare_by_recent_use(const void *left, const void *right) {
+    int64_t left_us = ((const KnownApp *)left)->last_use_us;
+    int64_t right_us = ((const KnownApp *)right)->last_use_us;
+    return (left_us < right_us) - (left_us > right_us);
+}
+
+/* Those that `vmctl preload ARGS` built, or whose launches the store no longer has. */
+static void add_unrecorded_apps(const Learner *learner, KnownApps *apps) {
+    AUTO_APP_CACHE AppCache cache = app_cache_list(learner->paths);
+    for (size_t i = 0; i < cache.count; i++) {
+        const Wire__AppNotes *notes = cache.apps[i].notes;
+        if (notes != NULL && lessons_last_use_us(learner->lessons, notes->recipe) == 0) {
+            known_apps_add(apps, notes->recipe, notes->app, notes->used_us);
+        }
+    }
+}
+
+static KnownApps find_apps(const Learner *learner) {
+    KnownApps apps = {0};
+    if (learner->in_background) {
+        lessons_find_apps(learner->lessons, RECURRING_LAUNCHES, STORE_FEWEST_MISSES,
+                          clock_epoch_us() - ACTIVE_US, &apps);
+    } else {
+        lessons_find_apps(learner->lessons, 1, 0, 0, &apps);
+        add_unrecorded_apps(learner, &apps);
+    }
+    if (apps.count > 0) {
+        qsort(apps.items, apps.count, sizeof *apps.items, compare_by_recent_use);
+    }
+    return apps;
+}
+
+/* `room` is what the limit leaves after the images of apps used more recently. Without enough, the
+ * image would only be evicted again. */
+static bool update_if_worthwhile(const Learner *learner, const KnownApp *app, bool is_newest,
+                                 int64_t *room, Error *error) {
+    AUTO_PLAN Plan plan = begin_plan(learner, app);
+    Outcome outcome = OUTCOME_BUILT;
+    if (is_worth_building(learner, &plan)) {
+        if (is_newest || (plan.notes.image_bytes ?: TYPICAL_IMAGE_BYTES) <= *room) {
+            add_kin_to_first_image(learner, &plan);
+            outcome = carry_out(learner, &plan, error);
+        } else {
+            printf("The cache has no room for an image of %s.\n", upkeep_label(&plan.notes).text);
+        }
+    }
+    *room -= plan.cached.image_bytes;
+    if (outcome == OUTCOME_FAILED) {
+        fprintf(stderr, "zvm-image: %s\n", error->message);
+    }
+    return outcome != OUTCOME_UNRECORDED;
+}
+
+bool learner_update_all(const Learner *learner, Error *error) {
+    KnownApps apps = find_apps(learner);
+    int64_t limit = app_cache_limit_bytes(learner->paths);
+    int64_t room = limit;
+    bool recorded = true;
+    for (size_t i = 0; recorded && i < apps.count; i++) {
+        recorded = update_if_worthwhile(learner, &apps.items[i], room == limit, &room, error);
+    }
+    known_apps_free(&apps);
+    return recorded;
+}
+
+static void guess_class(const char *name, void *classes) {
+    if (((ClassList *)classes)->count < MAX_GUESSED_CLASSES) {
+        class_list_add(classes, name);
+    }
+}
+
+static void guess_jar(const char *path, void *classes) {
+    zvm_visit_jar_classes(path, guess_class, classes);
+}
+
+bool learner_update_app(const Learner *learner, const KnownApp *app, const ClassList *extra,
+                        Error *error) {
+    AUTO_PLAN Plan plan = begin_plan(learner, app);
+    if (is_gone(app)) {
+        return error_set(error, 0, "nothing on the class path of %s exists",
+                         upkeep_label(&plan.notes).text);
+    }
+    study_launches(learner, &plan);
+    size_t learned_count = plan.classes.count;
+    class_list_add_all(&plan.classes, extra->names, extra->count);
+    bool has_news = plan.missed_count > 0 || plan.classes.count > learned_count;
+    if (plan.is_valid && !has_news) {
+        printf("The image of %s is up to date.\n", upkeep_label(&plan.notes).text);
+        return true;
+    }
+    add_kin_to_first_image(learner, &plan);
+    if (learned_count == 0 && extra->count == 0) {
+        zvm_visit_module_classes(app->recipe, guess_class, &plan.classes);
+        zvm_visit_class_path(app->recipe, guess_jar, &plan.classes);
+    }
+    if (!has_news && plan.notes.n_classes == 0 && plan.classes.count == learned_count) {
+        printf("An image would add nothing to %s.\n", upkeep_label(&plan.notes).text);
+        return true;
+    }
+    return carry_out(learner, &plan, error) == OUTCOME_BUILT;
+}

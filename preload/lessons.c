@@ -1,0 +1,207 @@
+#include "preload/lessons.h"
+
+#include "proto/store_format.h"
+#include "runtime/zvm.h"
+
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUSY_TIMEOUT_MS = 2000 };
+
+#define RECIPE_ID "(SELECT id FROM recipes WHERE text = ?1)"
+#define LOADED_CLASSES                                                                             \
+    " CROSS JOIN loads USING (list_id) CROSS JOIN classes ON classes.id = class_id"                \
+    " CROSS JOIN origins ON origins.id = origin_id"
+
+/* With one max(), SQLite takes the other columns from the row that has it. */
+static const char apps_sql[] =
+    "SELECT recipe, app, max(started_us + duration_us) AS ended_us FROM launch_history"
+    " WHERE recipe IS NOT NULL AND missed_count >= ?2"
+    " GROUP BY recipe HAVING count(*) >= ?1 AND ended_us > ?3";
+
+static const char last_use_sql[] = "SELECT started_us + duration_us FROM launches"
+                                   " WHERE recipe_id = " RECIPE_ID " ORDER BY id DESC LIMIT 1";
+
+/* Each launch of a program with threads may have a list of its own, so only the newest are read. */
+static const char classes_sql[] =
+    "WITH lists AS (SELECT list_id, min(id) AS oldest, max(id) AS newest,"
+    "        sum(started_us + duration_us > ?2) AS recent"
+    "    FROM launches WHERE recipe_id = " RECIPE_ID
+    "    GROUP BY list_id ORDER BY newest DESC LIMIT 256)"
+    "SELECT name, max(newest * (kind = 'directory')) = max(newest), NOT min(from_image),"
+    "    sum(recent * (NOT from_image AND kind != 'directory'))"
+    " FROM lists" LOADED_CLASSES " WHERE kind != 'other'"
+    " GROUP BY name ORDER BY min((oldest << 24) + position)";
+
+/* A program is known by its name or, as its jar may be renamed, by its first class from a jar. */
+static const char same_program_sql[] =
+    "WITH lists AS (SELECT list_id, max(launches.id) AS newest"
+    "    FROM launches JOIN load_lists ON load_lists.id = list_id"
+    "    WHERE recipe_id IS NOT " RECIPE_ID " AND first_jar_class IS NOT NULL"
+    "        AND (app_id IN (SELECT id FROM apps WHERE name = ?2) OR first_jar_class IN ("
+    "            SELECT first_jar_class FROM launches JOIN load_lists ON load_lists.id = list_id"
+    "            WHERE recipe_id = " RECIPE_ID "))"
+    "    GROUP BY list_id ORDER BY newest DESC LIMIT 32)"
+    "SELECT name FROM lists" LOADED_CLASSES " WHERE kind IN ('jdk', 'jar')"
+    " ORDER BY newest DESC, position";
+
+static const char same_jar_sql[] = "SELECT name FROM origins JOIN classes ON origin_id = origins.id"
+                                   " WHERE loader = 'app' AND source = ?1 ORDER BY classes.id";
+
+struct Lessons {
+    sqlite3 *database; /* NULL once it has failed. */
+};
+
+static void give_up(Lessons *lessons, const char *reason) {
+    fprintf(stderr, "zvm-image: going on without past launches: %s\n", reason);
+    sqlite3_close(lessons->database);
+    lessons->database = NULL;
+}
+
+/* Returns NULL after a failure, which SQLite's functions for statements take as one without rows.
+ */
+static sqlite3_stmt *begin_query(Lessons *lessons, const char *sql) {
+    sqlite3_stmt *query = NULL;
+    if (lessons->database != NULL &&
+        sqlite3_prepare_v2(lessons->database, sql, -1, &query, NULL) != SQLITE_OK) {
+        give_up(lessons, sqlite3_errmsg(lessons->database));
+    }
+    return query;
+}
+
+static void end_query(Lessons *lessons, sqlite3_stmt *query) {
+    if (sqlite3_finalize(query) != SQLITE_OK) {
+        give_up(lessons, sqlite3_errmsg(lessons->database));
+    }
+}
+
+static void bind_text(sqlite3_stmt *query, int index, const char *text) {
+    sqlite3_bind_text(query, index, text, -1, SQLITE_STATIC);
+}
+
+static const char *text_at(sqlite3_stmt *query, int column) {
+    return (const char *)sqlite3_column_text(query, column) ?: "";
+}
+
+/* The first column of the first row, or 0. It ends the query. */
+static int64_t read_number(Lessons *lessons, sqlite3_stmt *query) {
+    int64_t number = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+    end_query(lessons, query);
+    return number;
+}
+
+static void read_names(Lessons *lessons, sqlite3_stmt *query, ClassList *classes) {
+    while (sqlite3_step(query) == SQLITE_ROW) {
+        class_list_add(classes, text_at(query, 0));
+    }
+    end_query(lessons, query);
+}
+
+Lessons *lessons_open(const Paths *paths) {
+    Lessons *lessons = memory_zeroed(sizeof *lessons);
+    AUTO_FREE char *path = paths_join(paths->state, PATHS_STORE);
+    Error error;
+    if (access(path, F_OK) != 0) {
+        return lessons;
+    }
+    if (!paths_check_private(paths->state, &error)) {
+        give_up(lessons, error.message);
+        return lessons;
+    }
+    /* Only a connection that may write removes the write-ahead log's files when it closes. */
+    if (sqlite3_open_v2(path, &lessons->database, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
+        give_up(lessons, sqlite3_errmsg(lessons->database));
+        return lessons;
+    }
+    sqlite3_busy_timeout(lessons->database, BUSY_TIMEOUT_MS);
+    int64_t version = read_number(lessons, begin_query(lessons, "PRAGMA user_version"));
+    if (lessons->database != NULL && version != STORE_FORMAT_VERSION) {
+        give_up(lessons, "the store is empty or from another release");
+    }
+    return lessons;
+}
+
+void lessons_close(Lessons *lessons) {
+    sqlite3_close(lessons->database);
+    free(lessons);
+}
+
+void known_apps_add(KnownApps *apps, const char *recipe, const char *name, int64_t last_use_us) {
+    KnownApp app = {memory_copy_string(recipe), memory_copy_string(name), last_use_us};
+    ARRAY_APPEND(apps->items, apps->count, app);
+}
+
+void known_apps_free(KnownApps *apps) {
+    for (size_t i = 0; i < apps->count; i++) {
+        free(apps->items[i].recipe);
+        free(apps->items[i].name);
+    }
+    free(apps->items);
+}
+
+void lessons_find_apps(Lessons *lessons, int launch_count, int miss_count, int64_t since_us,
+                       KnownApps *apps) {
+    sqlite3_stmt *query = begin_query(lessons, apps_sql);
+    sqlite3_bind_int(query, 1, launch_count);
+    sqlite3_bind_int(query, 2, miss_count);
+    sqlite3_bind_int64(query, 3, since_us);
+    while (sqlite3_step(query) == SQLITE_ROW) {
+        known_apps_add(apps, text_at(query, 0), text_at(query, 1), sqlite3_column_int64(query, 2));
+    }
+    end_query(lessons, query);
+}
+
+int64_t lessons_last_use_us(Lessons *lessons, const char *recipe) {
+    sqlite3_stmt *query = begin_query(lessons, last_use_sql);
+    bind_text(query, 1, recipe);
+    return read_number(lessons, query);
+}
+
+void lessons_visit_classes(Lessons *lessons, const char *recipe, int64_t since_us,
+                           void (*visit)(const UsedClass *class, void *context), void *context) {
+    sqlite3_stmt *query = begin_query(lessons, classes_sql);
+    bind_text(query, 1, recipe);
+    sqlite3_bind_int64(query, 2, since_us);
+    while (sqlite3_step(query) == SQLITE_ROW) {
+        UsedClass class = {text_at(query, 0), sqlite3_column_int(query, 1) != 0,
+                           sqlite3_column_int(query, 2) != 0, sqlite3_column_int64(query, 3)};
+        visit(&class, context);
+    }
+    end_query(lessons, query);
+}
+
+typedef struct {
+    Lessons *lessons;
+    ClassList *classes;
+} JarSearch;
+
+/* As the class path's loader writes it: see sun.net.www.ParseUtil.encodePath. */
+static char *url_of(const char *path) {
+    char *url = memory_resize(NULL, sizeof "file:" + 3 * strlen(path));
+    char *end = stpcpy(url, "file:");
+    for (const unsigned char *next = (const unsigned char *)path; *next != '\0'; next++) {
+        bool is_escaped =
+            *next <= ' ' || *next > '~' || strchr("=;?#<>%\"{}|\\^[]`", *next) != NULL;
+        end += sprintf(end, is_escaped ? "%%%02x" : "%c", *next);
+    }
+    return url;
+}
+
+static void add_from_jar(const char *path, void *context) {
+    const JarSearch *search = context;
+    AUTO_FREE char *url = url_of(path);
+    sqlite3_stmt *query = begin_query(search->lessons, same_jar_sql);
+    bind_text(query, 1, url);
+    read_names(search->lessons, query, search->classes);
+}
+
+void lessons_add_from_kin(Lessons *lessons, const KnownApp *app, ClassList *classes) {
+    sqlite3_stmt *query = begin_query(lessons, same_program_sql);
+    bind_text(query, 1, app->recipe);
+    bind_text(query, 2, app->name);
+    read_names(lessons, query, classes);
+    zvm_visit_class_path(app->recipe, add_from_jar, &(JarSearch){lessons, classes});
+}

@@ -1,0 +1,128 @@
+/* The functions of zvm.h that list what a recipe could load. They only advise the image builder,
+ * which finds each class as a launch would, so it is harmless if they miss a rare form of path. */
+#include "zvm.h"
+
+#include "base/text.h"
+#include "image/recipe.h"
+#include "launch/words.h"
+#include "link/link.h"
+#include "openjdk/archive.h"
+#include "openjdk/modules_file.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define CLASS_PATH_HEADER "\nClass-Path: "
+
+typedef struct {
+    Arena *arena;
+    ZvmTextVisitor *visit;
+    void *context;
+    const char *module;
+    Words seen_paths;
+} Survey;
+
+static char *find_in_recipe(Arena *arena, const char *recipe, const char *prefix) {
+    JavaVMInitArgs arguments = recipe_to_arguments(arena, recipe);
+    for (jint i = 0; i < arguments.nOptions; i++) {
+        const char *value = text_after(arguments.options[i].optionString, prefix);
+        if (value != NULL) {
+            return text_format(arena, "%s", value);
+        }
+    }
+    return NULL;
+}
+
+/* Opening a pipe would block. */
+static bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A line that begins with a space continues the one before it. */
+static char *read_manifest_class_path(Arena *arena, const char *jar) {
+    Bytes manifest = is_file(jar) ? archive_read(arena, jar, "META-INF/MANIFEST.MF") : (Bytes){0};
+    char *text = ARENA_NEW(arena, char, (size_t)manifest.size + 2);
+    char *end = stpcpy(text, "\n");
+    for (uint32_t i = 0; i < manifest.size; i++) {
+        if (manifest.data[i] == ' ' && end > text && end[-1] == '\n') {
+            end--;
+        } else if (manifest.data[i] != '\r') {
+            *end++ = (char)manifest.data[i];
+        }
+    }
+    *end = '\0';
+    char *header = strcasestr(text, CLASS_PATH_HEADER);
+    char *value = header == NULL ? NULL : header + strlen(CLASS_PATH_HEADER);
+    return strsep(&value, "\n");
+}
+
+static bool is_first_visit(Survey *survey, const char *path) {
+    char resolved[PATH_MAX];
+    const char *name = realpath(path, resolved) ?: path;
+    for (size_t i = 0; i < survey->seen_paths.list.count; i++) {
+        if (strcmp(survey->seen_paths.list.items[i], name) == 0) {
+            return false;
+        }
+    }
+    words_add_formatted(&survey->seen_paths, "%s", name);
+    return true;
+}
+
+static void visit_path(Survey *survey, const char *path) {
+    if (!is_first_visit(survey, path)) {
+        return;
+    }
+    survey->visit(path, survey->context);
+    for (char *rest = read_manifest_class_path(survey->arena, path); rest != NULL;) {
+        const char *url = strsep(&rest, " ");
+        const char *entry = text_after(url, "file:") ?: url;
+        if (entry[0] != '\0') {
+            int base_length = entry[0] == '/' ? 0 : (int)(basename(path) - path);
+            visit_path(survey, text_format(survey->arena, "%.*s%s", base_length, path, entry));
+        }
+    }
+}
+
+void zvm_visit_class_path(const char *recipe, ZvmTextVisitor *visit, void *context) {
+    SCOPED_ARENA(arena);
+    Survey survey = {&arena, visit, context, .seen_paths.arena = &arena};
+    for (char *rest = find_in_recipe(&arena, recipe, "-Djava.class.path="); rest != NULL;) {
+        visit_path(&survey, strsep(&rest, ":"));
+    }
+}
+
+/* A hyphen rules out META-INF, module-info and package-info. */
+static void visit_entry(const char *name, void *context) {
+    const Survey *survey = context;
+    if (words_has_suffix(name, ".class") && strchr(name, '-') == NULL) {
+        int length = (int)(strlen(name) - strlen(".class"));
+        survey->visit(text_format(survey->arena, "%.*s", length, name), survey->context);
+    }
+}
+
+void zvm_visit_jar_classes(const char *path, ZvmTextVisitor *visit, void *context) {
+    SCOPED_ARENA(arena);
+    if (is_file(path)) {
+        archive_visit_names(path, visit_entry, &(Survey){&arena, visit, .context = context});
+    }
+}
+
+static void visit_jdk_class(const char *package, const char *simple_name, void *context) {
+    const Survey *survey = context;
+    const char *name = text_format(survey->arena, "%s/%s", package, simple_name);
+    if (modules_file_find_class(survey->module, name).data != NULL) {
+        survey->visit(name, survey->context);
+    }
+}
+
+void zvm_visit_module_classes(const char *recipe, ZvmTextVisitor *visit, void *context) {
+    SCOPED_ARENA(arena);
+    Survey survey = {&arena, visit, context,
+                     .module = find_in_recipe(&arena, recipe, "-Djdk.module.main=")};
+    if (survey.module != NULL && link_open_modules_file()) {
+        modules_file_visit_classes(visit_jdk_class, &survey);
+    }
+}
