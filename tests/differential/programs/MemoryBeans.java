@@ -62,7 +62,8 @@ public class MemoryBeans {
         GcInfo info = event.getGcInfo();
         Check.show("event", event.getGcName(), event.getGcAction(), event.getGcCause(),
                 info.getMemoryUsageAfterGc().get(old.getName()).getUsed() > LARGE,
-                info.getEndTime() >= info.getStartTime(), info.getId() <= full.getCollectionCount());
+                info.getEndTime() >= info.getStartTime(),
+                info.getId() <= full.getCollectionCount());
         Check.show("last", full.getLastGcInfo().getId() >= info.getId(),
                 old.getCollectionUsage().getUsed() > LARGE);
     }

@@ -51,7 +51,8 @@ public class Sockets {
 
     static void datagrams() throws IOException {
         try (DatagramSocket socket = new DatagramSocket(ANY_PORT)) {
-            socket.send(new DatagramPacket("over UDP".getBytes(), 8, socket.getLocalSocketAddress()));
+            byte[] text = "over UDP".getBytes();
+            socket.send(new DatagramPacket(text, 8, socket.getLocalSocketAddress()));
             DatagramPacket packet = new DatagramPacket(new byte[16], 16);
             socket.receive(packet);
             Check.show("udp", new String(packet.getData(), 0, packet.getLength()));

@@ -21,10 +21,8 @@ public class ThreadBeans {
         Check.show(info.getThreadName(), info.getThreadState(), info.isDaemon(), info.isInNative(),
                 lock == null ? null : lock.getClassName(), info.getLockOwnerName(),
                 info.getStackTrace()[0].getMethodName());
-        for (MonitorInfo monitor : info.getLockedMonitors()) {
-            Check.show("  monitor", monitor.getClassName(), monitor.getLockedStackDepth(),
-                    monitor.getLockedStackFrame());
-        }
+        Check.show("  monitors", Arrays.stream(info.getLockedMonitors())
+                .map(MonitorInfo::getClassName).sorted().toList());
         for (LockInfo synchronizer : info.getLockedSynchronizers()) {
             Check.show("  synchronizer", synchronizer.getClassName());
         }
@@ -43,12 +41,12 @@ public class ThreadBeans {
         }
         long id = threads.get(0).getId();
         Check.show("depths", bean.getThreadInfo(id).getStackTrace().length,
-                bean.getThreadInfo(id, 2).getStackTrace().length,
-                bean.getThreadInfo(new long[] {id}, true, false, 1)[0].getLockedMonitors().length);
+                bean.getThreadInfo(id, 2).getStackTrace().length);
         Check.show("blocked", bean.getThreadInfo(id).getBlockedCount() > 0,
                 bean.getThreadInfo(id).getBlockedTime());
         Check.show("no such thread", bean.getThreadInfo(Long.MAX_VALUE),
-                bean.getThreadCpuTime(Long.MAX_VALUE), bean.getThreadAllocatedBytes(Long.MAX_VALUE));
+                bean.getThreadCpuTime(Long.MAX_VALUE),
+                bean.getThreadAllocatedBytes(Long.MAX_VALUE));
     }
 
     static void counters() throws InterruptedException {

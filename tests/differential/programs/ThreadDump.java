@@ -1,3 +1,4 @@
+// options: -Xint
 // only: dump:
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -15,6 +15,10 @@ final class Stuck {
     private static final Object first = new First();
     private static final Object second = new Second();
     private static final Object third = new Third();
+    // A compiler may drop the lock of an object that no other thread can reach.
+    private static final Object outer = new int[0];
+    private static final Object inner = new StringBuilder();
+    private static final Stuck sleeper = new Stuck();
     private static final ReentrantLock lock = new ReentrantLock();
 
     private Stuck() {}
@@ -44,7 +48,7 @@ final class Stuck {
         enter(third);
     }
 
-    static synchronized void waitInside(Object outer, Object inner) throws InterruptedException {
+    static synchronized void waitInside() throws InterruptedException {
         synchronized (outer) {
             synchronized (inner) {
                 inner.wait();
@@ -76,8 +80,8 @@ final class Stuck {
                 start("stuck right", () -> cross(second, first)),
                 start("stuck parking", Stuck::monitorThenLock),
                 start("stuck locking", Stuck::lockThenMonitor),
-                start("stuck waiting", () -> waitInside(new int[0], new StringBuilder())),
-                start("stuck sleeping", () -> new Stuck().sleepInside()),
+                start("stuck waiting", Stuck::waitInside),
+                start("stuck sleeping", sleeper::sleepInside),
                 start("stuck latch", () -> new CountDownLatch(1).await()));
         awaitFrame(threads.get(0), Thread.State.BLOCKED, "enter");
         awaitFrame(threads.get(1), Thread.State.BLOCKED, "enter");
