@@ -8,6 +8,7 @@
 #include "jni/native.h"
 #include "openjdk/known.h"
 #include "thread/java_thread.h"
+#include "thread/mapping_fault.h"
 #include "thread/native_thread.h"
 #include "thread/report.h"
 
@@ -33,6 +34,9 @@ static void set_handler(int number, sighandler_t handler) {
 static void on_fault(int number, siginfo_t *info, void *context) {
     /* A signal that a process sent says nothing about the instruction that it interrupted. */
     if (number == SIGSEGV && info->si_code > 0 && compiler_handle_fault(context)) {
+        return;
+    }
+    if (number == SIGBUS && mapping_fault_recover(info, context)) {
         return;
     }
     /* Should the report fault too, the kernel ends the process, as the signal is blocked. */
@@ -135,6 +139,8 @@ void signals_install(void) {
     sigaddset(&fault.sa_mask, SIGBUS);
     sigaction(SIGSEGV, &fault, NULL);
     sigaction(SIGBUS, &fault, NULL);
+    sigaction(SIGILL, &fault, NULL);
+    sigaction(SIGFPE, &fault, NULL);
     set_handler(SIGPIPE, on_failed_write);
     set_handler(SIGXFSZ, on_failed_write);
 

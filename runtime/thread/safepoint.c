@@ -63,6 +63,11 @@ bool thread_poll_slow(Thread *self) {
     if (LOAD_ACQUIRE(&self->posted_exception) != NULL) {
         self->exception = __atomic_exchange_n(&self->posted_exception, NULL, __ATOMIC_ACQ_REL);
     }
+    if (self->has_mapping_fault) {
+        self->has_mapping_fault = false;
+        throw_new(self, JAVA_LANG "InternalError",
+                  "a fault occurred in an unsafe memory access operation");
+    }
     /* A request must not turn into an overflow that the caller alone would not have had. */
     uintptr_t slack = limit == UINTPTR_MAX ? POLL_FRAME_SLACK : 0;
     if (!thread_has_exception(self) &&

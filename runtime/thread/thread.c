@@ -50,6 +50,7 @@ Thread *thread_new(void) {
     thread->runtime_table = compiler_runtime_table();
     thread->has_permit = false;
     thread->is_suspended = false;
+    thread->has_mapping_fault = false;
     thread->cpu_clock = 0;
     thread->claimed_bytes = 0;
     thread->stalls = (Stalls){0};

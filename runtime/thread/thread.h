@@ -72,6 +72,7 @@ struct Thread {
     bool has_permit;    /* LockSupport's. */
     bool holds_vm_open; /* It is a Java thread, and no daemon. */
     bool is_in_use;
+    bool has_mapping_fault; /* The next poll throws InternalError. */
     bool is_suspended;      /* By Thread.suspend. */
     int32_t cpu_clock;      /* For clock_gettime; 0 until it has a native thread. */
     uint64_t claimed_bytes; /* The heap's: what it has allocated, and the rest of its buffer. */
