@@ -29,6 +29,8 @@ void compiler_call_foreign(const void *function, ForeignCall *call);
 /* It calls compiler_notice_call or compiler_notice_loop each time that the hotness passes a
  * multiple of this, and under -Xcomp at every call. The frame is its top frame. */
 #define HOTNESS_PERIOD 1024
+/* Image code counts its polls down from this in each thread, and then takes a sample. */
+#define POLLS_BETWEEN_SAMPLES 4001
 /* May compile the method, now or in the background. */
 void compiler_notice_call(Thread *self, Method *method);
 /* The frame is at a LOOP. True if compiled code took the frame over, popped it, and finished the
@@ -43,11 +45,18 @@ void compiler_invalidate(Thread *self, const void *fact);
 /* The parts of thread/stack.h for the compiled frames behind one FRAME_EXIT. */
 bool compiler_walk_frames(const Frame *exit, FrameVisitor *visit, void *context);
 void compiler_visit_roots(Frame *exit, RootVisitor *visit, void *context);
+/* Shows each as the interpreter would have it. What the code no longer needs reads as zero. */
+typedef void FrameInspector(const InterpretedFrame *frame, void *context);
+void compiler_inspect_frames(const Frame *exit, FrameInspector *inspect, void *context);
 /* For the handler of SIGSEGV: true if compiled code dereferenced null, and the context now leads
  * to the throw. */
 bool compiler_handle_fault(void *signal_context);
 /* The method whose compiled code has this address, or NULL. */
 Method *compiler_method_at(const void *address);
+
+void compiler_write_perf_map(void); /* /tmp/perf-PID.map */
+/* For a full collection that has finished marking: drops the code that names a dead zone. */
+void compiler_forget_dead(void);
 
 /* For the image builder, after heap_freeze: compiles the methods as image code, laid out in this
  * order, and returns how many it compiled. */

@@ -1,15 +1,61 @@
 /* runtime/compiler/runtime.h: the ways from compiled code into C, and the stubs that it shares. */
 #pragma once
 
+#include "compiler/compiled_code.h"
 #include "compiler/compiler.h"
 #include "compiler/x64/convention.h"
 
 /* Services may reach a safepoint or throw. One that keeps the registers is for a slow path: it
  * takes its arguments in the scratch registers and answers in SCRATCH. The others are calls. */
-#define SERVICES(X) /* name, function, whether it keeps the registers */ X(BRIDGE, bridge, false)
+#define SERVICES(X) /* name, function, whether it keeps the registers */                           \
+    X(BRIDGE, bridge, false)                                                                       \
+    X(SELECT_TARGET, select_target, false)                                                         \
+    X(THROW, throw_object, false)                                                                  \
+    X(FAIL, fail, false)                                                                           \
+    X(NEW_ANY, new_any, false)                                                                     \
+    X(NEW_MULTI_ARRAY, new_multi_array, false)                                                     \
+    X(CLONE, clone_object, false)                                                                  \
+    X(POLL, poll, true)                                                                            \
+    X(PREPARE, prepare, true)                                                                      \
+    X(NEW, new_instance, true)                                                                     \
+    X(NEW_ARRAY, new_array, true)                                                                  \
+    X(MONITOR_ENTER, enter_monitor, true)                                                          \
+    X(MONITOR_EXIT, exit_monitor, true)                                                            \
+    X(TRAP, trap, true)                                                                            \
+    X(RESUME, resume, true)
 
 #define AS_SERVICE_ENUM(name, function, keeps) SERVICE_##name,
 typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
+
+/* Leaves are plain C functions that reach no safepoint. Those that check their arguments give
+ * LEAF_REFUSED, having done nothing that the interpreter cannot do again. */
+#define LEAVES(X) /* name, function */                                                             \
+    X(REMAINDER, fmod)                                                                             \
+    X(NANO_TIME, monotonic_nanoseconds)                                                            \
+    X(IDENTITY_HASH, heap_identity_hash)                                                           \
+    X(COPY_ARRAY, copy_array)                                                                      \
+    X(MISMATCH, mismatch)                                                                          \
+    X(EQUAL_BYTES, equal_bytes)                                                                    \
+    X(COMPARE_BYTES, compare_bytes)                                                                \
+    X(FIND_BYTE, find_byte)                                                                        \
+    X(FIND_BYTES, find_bytes)                                                                      \
+    X(HAS_NEGATIVES, has_negatives)                                                                \
+    X(INFLATE, inflate_bytes)                                                                      \
+    X(NARROW, narrow_chars)
+#define LEAF_REFUSED INT32_MIN
+
+/* These index the runtime table, whose first entry runs the services. */
+#define AS_LEAF_ENUM(name, function) LEAF_##name,
+typedef enum { LEAF_SERVE, LEAVES(AS_LEAF_ENUM) LEAF_COUNT } Leaf;
+
+typedef enum {
+    FAILURE_NULL,
+    FAILURE_DIVISION,
+    FAILURE_INDEX,  /* The index and the length. */
+    FAILURE_LENGTH, /* The length. */
+    FAILURE_STORE,  /* The object. */
+    FAILURE_CAST,   /* The object and the class. */
+} Failure;
 
 typedef struct {
     Frame link;
@@ -20,12 +66,38 @@ typedef struct {
     Value registers[REGISTER_COUNT];
 } ExitFrame;
 
+/* Unless a line says otherwise, a stub changes only the scratch registers and the flags. */
 typedef struct {
     const void *services[SERVICE_COUNT];
     void (*call_foreign)(const void *function, ForeignCall *call);
+    /* Each of these two stands for a Method: it holds an entry. */
+    const void *const *search_imt; /* For the method in r10, along the chain in r11. */
+    const void *const *dispatch;   /* On the resolved method in r10. */
+    const void *is_subtype;        /* Sets the zero flag if the class in r10 is one of r11. */
+    const void *new_instance;      /* As the services of these names, with their fast paths. */
+    const void *new_array;
+    const void *monitor_enter;
+    const void *monitor_exit;
+    const void *end;
 } Stubs;
 extern Stubs stubs;
 
 typedef Value CallStub(Thread *self, Method *method, const Value *arguments, const void *entry);
 /* The stub that calls compiled code from C, made if need be. The shorty includes the receiver. */
 CallStub *stubs_for_shorty(const char *shorty);
+/* An address to return to in place of this one, which then deoptimizes the frame. */
+const uint8_t *stubs_new_detour(const uint8_t *return_address);
+
+/* services.c */
+void services_run(Thread *self, ExitFrame *exit);
+
+/* frames.c. The first three set the exit frame up for its stub's return. */
+void frames_set_result(ExitFrame *exit, Type type, Value result);
+void frames_unwind(ExitFrame *exit);
+/* Finishes the innermost compiled frame in the interpreter. An exception may be left pending. */
+void frames_deoptimize(Thread *self, ExitFrame *exit);
+/* Each activation of invalid code will deoptimize when it goes on. */
+void frames_detour_invalid(Thread *self);
+JavaFrame frames_innermost(Safepoint safepoint);
+/* How many deoptimized frames this thread is running, one within another. */
+uint32_t frames_deoptimization_depth(void);

@@ -75,26 +75,32 @@ static int32_t copy_checked(Ref *to, const Ref *from, int32_t length, const Clas
     return length;
 }
 
-void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object *target,
-                     int32_t target_index, int32_t length) {
+static bool are_alike(const Class *source, const Class *target) {
+    return class_has(source, CLASS_ARRAY) && class_has(target, CLASS_ARRAY) &&
+           source->element_type == target->element_type;
+}
+
+bool heap_try_copy_array(Object *source, int32_t source_index, Object *target, int32_t target_index,
+                         int32_t length) {
     if (UNLIKELY(source == NULL || target == NULL)) {
-        throw_null_pointer(self);
-        return;
+        return false;
     }
     const Class *source_class = object_class(source);
     const Class *target_class = object_class(target);
+    if (UNLIKELY(!are_alike(source_class, target_class) ||
+                 (source_index | target_index | length) < 0 ||
+                 length > array_length(source) - source_index ||
+                 length > array_length(target) - target_index)) {
+        return false;
+    }
     Type type = source_class->element_type;
-    if (UNLIKELY(!class_has(source_class, CLASS_ARRAY) || !class_has(target_class, CLASS_ARRAY) ||
-                 type != target_class->element_type)) {
-        throw_wrong_types(self, source_class, target_class);
-        return;
-    }
-    if (!check_bounds(self, source, source_index, target, target_index, length)) {
-        return;
-    }
     size_t element_size = type_info[type].size;
     const void *from = (uint8_t *)array_data(source) + source_index * element_size;
     void *to = (uint8_t *)array_data(target) + target_index * element_size;
+    if (type != TYPE_REFERENCE) {
+        memmove(to, from, length * element_size);
+        return true;
+    }
     int32_t copied = length;
     if (source_class == target_class ||
         class_is_subtype(source_class->component, target_class->component)) {
@@ -102,10 +108,20 @@ void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object 
     } else {
         copied = copy_checked(to, from, length, target_class->component);
     }
-    if (type == TYPE_REFERENCE) {
-        heap_mark_cards(to, copied * sizeof(Ref));
+    heap_mark_cards(to, copied * sizeof(Ref));
+    return copied == length;
+}
+
+void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object *target,
+                     int32_t target_index, int32_t length) {
+    if (LIKELY(heap_try_copy_array(source, source_index, target, target_index, length))) {
+        return;
     }
-    if (copied != length) {
-        throw_wrong_element(self, source_class->component, target_class->component);
+    if (source == NULL || target == NULL) {
+        throw_null_pointer(self);
+    } else if (!are_alike(object_class(source), object_class(target))) {
+        throw_wrong_types(self, object_class(source), object_class(target));
+    } else if (check_bounds(self, source, source_index, target, target_index, length)) {
+        throw_wrong_element(self, object_class(source)->component, object_class(target)->component);
     }
 }

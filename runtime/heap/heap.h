@@ -43,6 +43,9 @@ Object *heap_clone(Thread *self, Object *object);
 /* System.arraycopy, with all its checks. */
 void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object *target,
                      int32_t target_index, int32_t length);
+/* The same, but gives false where that throws. Trying again copies the same elements. */
+bool heap_try_copy_array(Object *source, int32_t source_index, Object *target, int32_t target_index,
+                         int32_t length);
 void heap_mark_cards(const void *start, size_t size);
 size_t heap_object_size(const Object *object);
 /* Positive. Never reaches a safepoint. */

@@ -32,6 +32,8 @@ Class *link_find_boot_class(Thread *self, const Symbol *name);
 Class *link_find_loaded_class(const Loader *loader, const Symbol *name);
 /* Loads the type of the field descriptor, or V, that starts here. */
 Class *link_load_descriptor(Thread *self, Loader *loader, const char *descriptor);
+/* The class of that reference type if the loader is bound to one already. Changes nothing. */
+Class *link_peek_descriptor(const Loader *loader, const char *descriptor);
 Class *link_array_class(Class *component); /* The caller keeps to 255 dimensions. */
 Class *link_primitive_class(Type type);
 
@@ -63,6 +65,7 @@ static inline bool link_initialize(Thread *self, Class *class) {
 
 /* Resolution of a constant, with access checks (JVMS 5.4.3). Results and errors are remembered. */
 Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index);
+Class *link_resolved_class(const Class *referrer, uint16_t index); /* NULL if it is not yet. */
 Field *link_resolve_field(Thread *self, Class *referrer, uint16_t index);
 Method *link_resolve_method(Thread *self, Class *referrer, uint16_t index);
 Handle link_resolve_string(Class *referrer, uint16_t index); /* A cell that others share. */

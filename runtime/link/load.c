@@ -58,6 +58,20 @@ Class *link_find_loaded_class(const Loader *loader, const Symbol *name) {
     return with_dimensions(element, type.dimensions);
 }
 
+Class *link_peek_descriptor(const Loader *loader, const char *descriptor) {
+    if (*descriptor == '[') {
+        Class *component = link_peek_descriptor(loader, descriptor + 1);
+        return component == NULL ? NULL : LOAD_ACQUIRE(&component->array_class);
+    }
+    if (*descriptor != 'L') {
+        return link_primitive_class(type_from_letter(*descriptor));
+    }
+    const Symbol *name = symbol_find(descriptor + 1, strcspn(descriptor + 1, ";"));
+    Class *class = name == NULL ? NULL : loader_find_class(loader->resolver, name);
+    bool is_library_name = name != NULL && symbol_starts_with(name, "java/");
+    return class == NULL && is_library_name ? loader_find_class(loader_boot(), name) : class;
+}
+
 static Class *load_from_boot_path(Thread *self, const Symbol *name) {
     SCOPED_ARENA(arena);
     BootClassFile found = boot_path_find(&arena, name);

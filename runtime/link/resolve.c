@@ -75,6 +75,10 @@ static void *recall(const Class *referrer, uint16_t index) {
     return address_to_pointer(LOAD_ACQUIRE(&referrer->resolved[index]));
 }
 
+Class *link_resolved_class(const Class *referrer, uint16_t index) {
+    return recall(referrer, index);
+}
+
 Class *link_resolve_class(Thread *self, Class *referrer, uint16_t index) {
     Class *class = recall(referrer, index);
     if (class != NULL) {

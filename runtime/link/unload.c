@@ -1,6 +1,7 @@
 /* Which classes can be unloaded, and the linker's part in unloading them (JLS 12.7). */
 #include "base/options.h"
 #include "bytecode/site.h"
+#include "compiler/compiler.h"
 #include "heap/heap.h"
 #include "link/linker.h"
 
@@ -31,4 +32,5 @@ void link_forget_dead(void) {
     module_forget_dead();
     resolve_forget_dead();
     site_forget_dead();
+    compiler_forget_dead();
 }

@@ -107,13 +107,13 @@ static int32_t register_unlocked_by(const Code *code, const Handler *handler) {
 }
 
 typedef struct {
-    const Frame *frame;
     int32_t depth;
     LockVisitor *visit;
     void *context;
 } LockWalk;
 
-static void visit_interpreted_locks(const LockWalk *walk, const InterpretedFrame *frame) {
+static void visit_frame_locks(const InterpretedFrame *frame, void *context) {
+    LockWalk *walk = context;
     const Code *code = frame->method->code;
     SCOPED_ARENA(arena);
     Type *types = ARENA_NEW(&arena, Type, code->register_count);
@@ -122,25 +122,24 @@ static void visit_interpreted_locks(const LockWalk *walk, const InterpretedFrame
         const Handler *handler = &code->handlers[i];
         int32_t number = handler_covers(handler, pc_of(frame)) ? register_unlocked_by(code, handler)
                                                                : NO_REGISTER;
-        if (number != NO_REGISTER && types[number] == TYPE_REFERENCE) {
+        if (number != NO_REGISTER && types[number] == TYPE_REFERENCE &&
+            frame->registers[number].l != NULL) {
             types[number] = TYPE_VOID; /* Several handlers may unlock it. */
             walk->visit(frame->registers[number].l, walk->depth, walk->context);
         }
     }
-}
-
-static bool visit_frame_locks(JavaFrame frame, void *context) {
-    LockWalk *walk = context;
-    if (walk->frame->kind == FRAME_INTERPRETED) {
-        visit_interpreted_locks(walk, (const InterpretedFrame *)walk->frame);
-    }
-    walk->depth += (frame.method->flags & METHOD_HANDLE_INTRINSIC) == 0;
-    return true;
+    walk->depth += (frame->method->flags & METHOD_HANDLE_INTRINSIC) == 0;
 }
 
 void stack_visit_locks(Thread *thread, LockVisitor *visit, void *context) {
     LockWalk walk = {.visit = visit, .context = context};
-    for (walk.frame = thread->top_frame; walk.frame != NULL; walk.frame = walk.frame->caller) {
-        visit_frame(walk.frame, visit_frame_locks, &walk);
+    for (const Frame *frame = thread->top_frame; frame != NULL; frame = frame->caller) {
+        if (frame->kind == FRAME_INTERPRETED) {
+            visit_frame_locks((const InterpretedFrame *)frame, &walk);
+        } else if (frame->kind == FRAME_EXIT) {
+            compiler_inspect_frames(frame, visit_frame_locks, &walk);
+        } else {
+            walk.depth++;
+        }
     }
 }

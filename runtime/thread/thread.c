@@ -48,6 +48,7 @@ Thread *thread_new(void) {
     }
     thread->jni = &jni_functions;
     thread->runtime_table = compiler_runtime_table();
+    thread->polls_until_sample = POLLS_BETWEEN_SAMPLES;
     thread->has_permit = false;
     thread->is_suspended = false;
     thread->has_mapping_fault = false;

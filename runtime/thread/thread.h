@@ -58,8 +58,9 @@ struct Thread {
     Object *java_thread; /* NULL for a thread of the VM's own. */
     Frame *top_frame;
     const void *const *runtime_table; /* The compiler's: how compiled code reaches C. */
-    uint32_t thin_lock; /* The lock word of an object that this thread has locked once. */
-    uint32_t state;     /* A ThreadState. */
+    uint32_t thin_lock;         /* The lock word of an object that this thread has locked once. */
+    uint32_t state;             /* A ThreadState. */
+    int32_t polls_until_sample; /* The compiler's. */
     Ref *handle_top;
     Ref *handle_end;
     Ref *handle_base;

@@ -301,6 +301,11 @@ void x64_label_address(X64Assembler *assembler, Label label) {
     add_patch(assembler, (X64Patch){.kind = PATCH_ADDRESS, .size = 4, .label = label});
 }
 
+void x64_displace_by_label(X64Assembler *assembler, Label label) {
+    assembler->bytes.count -= 4;
+    x64_label_address(assembler, label);
+}
+
 void x64_align(X64Assembler *assembler) {
     add_patch(assembler, (X64Patch){.kind = PATCH_ALIGN, .size = CODE_ALIGNMENT - 1});
 }

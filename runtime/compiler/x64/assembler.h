@@ -207,7 +207,9 @@ void x64_jump(X64Assembler *assembler, X64Condition condition, Label label);
 void x64_call_address(X64Assembler *assembler, const void *target);
 void x64_jump_address(X64Assembler *assembler, const void *target);
 void x64_label_address(X64Assembler *assembler, Label label); /* As four bytes of data. */
-void x64_align(X64Assembler *assembler);                      /* To 16 bytes, with no-ops. */
+/* Replaces the 32-bit displacement that ends the last instruction. */
+void x64_displace_by_label(X64Assembler *assembler, Label label);
+void x64_align(X64Assembler *assembler); /* To 16 bytes, with no-ops. */
 
 /* Chooses the jumps' forms, and returns the size of the code. Labels have offsets afterwards. */
 uint32_t x64_lay_out(X64Assembler *assembler);

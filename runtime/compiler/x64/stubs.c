@@ -1,4 +1,4 @@
-/* The stubs between C and compiled code. They run on any x86-64 processor. */
+/* The stubs between C and compiled code. Those that C calls run on any x86-64 processor. */
 #include "base/lock.h"
 #include "base/table.h"
 #include "compiler/runtime.h"
@@ -100,11 +100,187 @@ static const void *create_foreign_call(X64Assembler *assembler) {
     return finish(assembler);
 }
 
+/* Gives the code a word in the place of a Method's `entry`. */
+static const void *const *as_method(const void *code) {
+    _Static_assert(offsetof(Method, entry) == 0, "a call reads the first word");
+    return space_copy(SPACE_CONSTANT, &code, sizeof code);
+}
+
+static void jump_to_method(X64Assembler *assembler, X64Operand method) {
+    x64_load(assembler, X64_DWORD, RAX, method);
+    x64_unary(assembler, X64_JMP, X64_DWORD, X64_FIELD(RAX, Method, entry));
+}
+
+static const void *create_imt_search(X64Assembler *assembler) {
+    Label found = x64_new_label(assembler);
+    Label missed = x64_new_label(assembler);
+    Label next = x64_here(assembler);
+    x64_load(assembler, X64_DWORD, RAX, X64_FIELD(SCRATCH, ImtEntry, interface_method));
+    x64_arithmetic(assembler, X64_CMP, X64_DWORD, RAX, x64_register(SECOND_SCRATCH));
+    x64_jump(assembler, X64_EQUAL, found);
+    x64_emit(assembler, X64_TEST, X64_DWORD, RAX, x64_register(RAX));
+    x64_jump(assembler, X64_EQUAL, missed);
+    x64_load(assembler, X64_DWORD, SCRATCH, X64_FIELD(SCRATCH, ImtEntry, next));
+    x64_jump(assembler, X64_ALWAYS, next);
+    x64_bind(assembler, found);
+    jump_to_method(assembler, X64_FIELD(SCRATCH, ImtEntry, target));
+    x64_bind(assembler, missed);
+    x64_jump_address(assembler, stubs.services[SERVICE_SELECT_TARGET]);
+    return finish(assembler);
+}
+
+static const void *create_dispatch(X64Assembler *assembler) {
+    /* Divides a 31-bit address by the size of a Method, as method_imt_slot does. */
+    enum { RECIPROCAL_BITS = 38 };
+    _Static_assert(sizeof(Method) > 64 && sizeof(Method) <= 128, "the reciprocal is exact");
+    Label is_private = x64_new_label(assembler);
+    Label has_no_index = x64_new_label(assembler);
+    x64_test_immediate(assembler, X64_BYTE, X64_FIELD(SECOND_SCRATCH, Method, access),
+                       ACC_PRIVATE | ACC_FINAL);
+    x64_jump(assembler, X64_NOT_EQUAL, is_private);
+    x64_load(assembler, X64_DWORD, SCRATCH, X64_FIELD(RDI, Object, class));
+    x64_emit(assembler, X64_MOVZX_WORD, X64_DWORD, RAX,
+             X64_FIELD(SECOND_SCRATCH, Method, vtable_index));
+    x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, x64_register(RAX), NO_VTABLE_INDEX);
+    x64_jump(assembler, X64_EQUAL, has_no_index);
+    jump_to_method(assembler, x64_indexed(SCRATCH, RAX, 2, offsetof(Class, vtable)));
+    x64_bind(assembler, is_private);
+    jump_to_method(assembler, x64_register(SECOND_SCRATCH));
+    x64_bind(assembler, has_no_index);
+    x64_load_immediate(assembler, RAX,
+                       (int64_t)(((uint64_t)1 << RECIPROCAL_BITS) / sizeof(Method) + 1));
+    x64_emit(assembler, X64_IMUL, X64_QWORD, RAX, x64_register(SECOND_SCRATCH));
+    x64_shift(assembler, X64_SHR, X64_QWORD, RAX, RECIPROCAL_BITS);
+    x64_arithmetic_immediate(assembler, X64_AND, X64_DWORD, x64_register(RAX), IMT_SIZE - 1);
+    x64_load(assembler, X64_DWORD, SCRATCH, x64_indexed(SCRATCH, RAX, 2, offsetof(Class, imt)));
+    x64_jump_address(assembler, *stubs.search_imt);
+    return finish(assembler);
+}
+
+static const void *create_subtype_test(X64Assembler *assembler) {
+    Label done = x64_new_label(assembler);
+    Label fails = x64_new_label(assembler);
+    x64_push(assembler, RAX);
+    x64_emit(assembler, X64_MOVZX_BYTE, X64_DWORD, RAX, X64_FIELD(SCRATCH, Class, depth));
+    x64_arithmetic(assembler, X64_CMP, X64_DWORD, SCRATCH,
+                   x64_indexed(SECOND_SCRATCH, RAX, 2, offsetof(Class, display)));
+    x64_jump(assembler, X64_EQUAL, done);
+    x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, x64_register(RAX), DISPLAY_SIZE);
+    x64_jump(assembler, X64_NOT_EQUAL, done);
+    x64_load(assembler, X64_QWORD, RAX, X64_FIELD(SCRATCH, Class, secondary_bit));
+    x64_emit(assembler, X64_TEST, X64_QWORD, RAX, X64_FIELD(SECOND_SCRATCH, Class, secondary_mask));
+    x64_jump(assembler, X64_EQUAL, fails);
+    x64_load(assembler, X64_DWORD, SECOND_SCRATCH,
+             X64_FIELD(SECOND_SCRATCH, Class, secondary_supers));
+    Label next = x64_here(assembler);
+    x64_load(assembler, X64_DWORD, RAX, x64_memory(SECOND_SCRATCH, 0));
+    x64_arithmetic(assembler, X64_CMP, X64_DWORD, RAX, x64_register(SCRATCH));
+    x64_jump(assembler, X64_EQUAL, done);
+    x64_arithmetic_immediate(assembler, X64_ADD, X64_DWORD, x64_register(SECOND_SCRATCH),
+                             sizeof(Address));
+    x64_emit(assembler, X64_TEST, X64_DWORD, RAX, x64_register(RAX));
+    x64_jump(assembler, X64_NOT_EQUAL, next);
+    x64_bind(assembler, fails);
+    x64_arithmetic_immediate(assembler, X64_OR, X64_DWORD, x64_register(RAX), 1);
+    x64_bind(assembler, done);
+    x64_pop(assembler, RAX);
+    x64_plain(assembler, X64_RET);
+    return finish(assembler);
+}
+
+/* Ends a stub that has saved rax and rcx. It returns, unless it has jumped to `slow`. */
+static const void *finish_fast_path(X64Assembler *assembler, Label slow, Service service) {
+    x64_pop(assembler, RCX);
+    x64_pop(assembler, RAX);
+    x64_plain(assembler, X64_RET);
+    x64_bind(assembler, slow);
+    x64_pop(assembler, RCX);
+    x64_pop(assembler, RAX);
+    x64_jump_address(assembler, stubs.services[service]);
+    return finish(assembler);
+}
+
+static Label start_fast_path(X64Assembler *assembler) {
+    x64_push(assembler, RAX);
+    x64_push(assembler, RCX);
+    return x64_new_label(assembler);
+}
+
+static void compute_array_size(X64Assembler *assembler) {
+    int64_t shifts = 0; /* Two bits for each type. */
+    for (Type type = 0; type < TYPE_VOID; type++) {
+        shifts |= __builtin_ctz(type_info[type].size) << 2 * type;
+    }
+    x64_emit(assembler, X64_MOVZX_BYTE, X64_DWORD, RCX, X64_FIELD(SCRATCH, Class, element_type));
+    x64_arithmetic(assembler, X64_ADD, X64_DWORD, RCX, x64_register(RCX));
+    x64_load_immediate(assembler, RAX, shifts);
+    x64_vex(assembler, X64_VEX_SHRX, X64_DWORD, RAX, RCX, x64_register(RAX));
+    x64_arithmetic_immediate(assembler, X64_AND, X64_DWORD, x64_register(RAX), 3);
+    x64_vex(assembler, X64_VEX_SHLX, X64_QWORD, RCX, RAX, x64_register(SECOND_SCRATCH));
+    x64_arithmetic_immediate(assembler, X64_ADD, X64_QWORD, x64_register(RCX),
+                             ARRAY_DATA_OFFSET + 7);
+    x64_arithmetic_immediate(assembler, X64_AND, X64_QWORD, x64_register(RCX), -8);
+}
+
+static const void *create_allocation(X64Assembler *assembler, Service service) {
+    X64Operand top = X64_FIELD(THREAD_REGISTER, Thread, allocation_top);
+    Label slow = start_fast_path(assembler);
+    if (service == SERVICE_NEW_ARRAY) {
+        compute_array_size(assembler);
+    } else {
+        x64_load(assembler, X64_DWORD, RCX, X64_FIELD(SCRATCH, Class, instance_size));
+    }
+    x64_load(assembler, X64_QWORD, RAX, top);
+    x64_arithmetic(assembler, X64_ADD, X64_QWORD, RCX, x64_register(RAX));
+    x64_arithmetic(assembler, X64_CMP, X64_QWORD, RCX,
+                   X64_FIELD(THREAD_REGISTER, Thread, allocation_end));
+    x64_jump(assembler, X64_ABOVE, slow);
+    x64_store(assembler, X64_QWORD, top, RCX);
+    x64_store(assembler, X64_DWORD, X64_FIELD(RAX, Object, class), SCRATCH);
+    if (service == SERVICE_NEW_ARRAY) {
+        x64_store(assembler, X64_DWORD, x64_memory(RAX, ARRAY_LENGTH_OFFSET), SECOND_SCRATCH);
+    }
+    x64_load(assembler, X64_QWORD, SCRATCH, x64_register(RAX));
+    return finish_fast_path(assembler, slow, service);
+}
+
+static const void *create_monitor_swap(X64Assembler *assembler, Service service) {
+    bool enters = service == SERVICE_MONITOR_ENTER;
+    Label slow = start_fast_path(assembler);
+    x64_load_immediate(assembler, enters ? RAX : RCX, 0);
+    x64_load(assembler, X64_DWORD, enters ? RCX : RAX,
+             X64_FIELD(THREAD_REGISTER, Thread, thin_lock));
+    x64_plain(assembler, X64_LOCK);
+    x64_emit(assembler, X64_CMPXCHG, X64_DWORD, RCX, X64_FIELD(SCRATCH, Object, lock));
+    x64_jump(assembler, X64_NOT_EQUAL, slow);
+    return finish_fast_path(assembler, slow, service);
+}
+
+const uint8_t *stubs_new_detour(const uint8_t *return_address) {
+    SCOPED_ARENA(arena);
+    X64Assembler assembler = {.arena = &arena};
+    x64_call_address(&assembler, stubs.services[SERVICE_RESUME]);
+    CompiledCode *code = space_allocate(SPACE_CONSTANT, sizeof *code);
+    *code =
+        (CompiledCode){.size = x64_lay_out(&assembler), .stands_for = address_of(return_address)};
+    compiled_code_place(code);
+    x64_write(&assembler, address_to_pointer(code->start));
+    return compiled_code_start(code);
+}
+
 void compiler_create_stubs(void) {
     SCOPED_ARENA(arena);
     X64Assembler assembler = {.arena = &arena};
     create_service_stubs(&assembler);
     stubs.call_foreign = create_foreign_call(&assembler);
+    stubs.search_imt = as_method(create_imt_search(&assembler));
+    stubs.dispatch = as_method(create_dispatch(&assembler));
+    stubs.is_subtype = create_subtype_test(&assembler);
+    stubs.new_instance = create_allocation(&assembler, SERVICE_NEW);
+    stubs.new_array = create_allocation(&assembler, SERVICE_NEW_ARRAY);
+    stubs.monitor_enter = create_monitor_swap(&assembler, SERVICE_MONITOR_ENTER);
+    stubs.monitor_exit = create_monitor_swap(&assembler, SERVICE_MONITOR_EXIT);
+    stubs.end = window.spaces[SPACE_CODE].top;
 }
 
 static const void *create_call_stub(const Symbol *shorty) {

@@ -1,0 +1,117 @@
+/* runtime/compiler/allocation.h: where each value is at each point of the code.
+ * Blocks and nodes are four positions apart. At a node's own position moves happen; then it reads
+ * its inputs, destroys registers, and writes its value. */
+#pragma once
+
+#include "compiler/ir.h"
+#include "compiler/x64/convention.h"
+
+enum { AT_GAP, AT_READ, AT_CLOBBER, AT_WRITE, POSITION_STEP };
+#define NO_POSITION UINT32_MAX
+
+typedef struct LiveRange {
+    struct LiveRange *next;
+    uint32_t from;
+    uint32_t to; /* Exclusive. */
+} LiveRange;
+
+/* A position at which the value must be in a register. */
+typedef struct Use {
+    struct Use *next;
+    uint32_t position;
+} Use;
+
+/* A stretch of a lifetime that has one location. */
+typedef struct Interval {
+    struct Interval *next;
+    struct Lifetime *lifetime;
+    uint32_t from;
+    uint32_t to;
+    LiveRange *range; /* The scan's cursors: the first range and use that are not behind it. */
+    Use *use;
+    X64Register name; /* NO_REGISTER for the value's slot. */
+} Interval;
+
+typedef struct Lifetime {
+    Node *value;
+    LiveRange *ranges;
+    Use *uses;
+    Interval first;
+    uint32_t end;
+    struct Lifetime *partner; /* A phi that it flows into. */
+    X64Register hint;
+    Location slot;
+    float store_cost;    /* Of storing it each time that it leaves a register. */
+    bool is_stored_once; /* Where it is defined, and then never again. */
+} Lifetime;
+
+typedef struct Move {
+    struct Move *next;
+    Node *value;
+    Location from; /* NO_LOCATION for a constant. */
+    Location to;
+    bool is_split; /* Between two intervals of one value. */
+} Move;
+
+/* For a node, the moves before it and the stores that follow those. For a block, the moves at its
+ * start and at its end. */
+typedef struct {
+    Move *early;
+    Move *late;
+    LIST(Location) roots;
+} Gap;
+
+typedef struct {
+    uint32_t position;
+    RegisterSet registers;
+} Clobber;
+
+typedef struct {
+    Graph *graph;
+    Lifetime *lifetimes; /* In order of definition; a value's `mark` is its index. */
+    uint32_t lifetime_count;
+    uint32_t position_count;
+    Gap *gaps;          /* By position / POSITION_STEP. */
+    Block **blocks;     /* Likewise. */
+    uint64_t **live_in; /* By block order: a bit for each lifetime. */
+    LIST(Clobber) clobbers;
+    NodeList safepoints;
+    uint32_t slot_count; /* The outgoing arguments come first. */
+} Allocation;
+
+#define FOR_EACH_BIT(index, words, bit_count)                                                      \
+    for (uint32_t word_ = 0; word_ * 64 < (bit_count); word_++)                                    \
+        for (uint64_t bits_ = (words)[word_], index;                                               \
+             bits_ != 0 && (index = word_ * 64 + __builtin_ctzll(bits_), true);                    \
+             bits_ &= bits_ - 1)
+
+static inline bool has_lifetime(const Node *node) {
+    return node != NULL && node->block != NULL && (node->flags & NODE_VIRTUAL) == 0;
+}
+
+static inline Lifetime *lifetime_of(const Allocation *allocation, const Node *value) {
+    return &allocation->lifetimes[value->mark];
+}
+
+static inline Gap *gap_at(const Allocation *allocation, uint32_t position) {
+    return &allocation->gaps[position / POSITION_STEP];
+}
+
+/* The three steps, each in a file of its name. */
+void lifetimes_build(Allocation *allocation);
+void linear_scan_run(Allocation *allocation);
+void resolution_run(Allocation *allocation);
+
+/* NO_LOCATION for a constant. */
+Location allocation_location(const Allocation *allocation, const Node *value, uint32_t position);
+/* Where a node's frame state and roots are looked up. */
+uint32_t allocation_state_position(const Node *node);
+/* The call whose exceptions the block's second successor takes. */
+Node *allocation_guarded_call(const Block *block);
+
+/* x64/lower.c: what the machine asks of the graph and of the allocator. */
+void target_lower(Graph *graph);
+bool target_needs_register(const Node *node, uint32_t input);
+RegisterSet target_clobbers(const Node *node);
+/* Where a call or return wants each input. Returns how many words of stack that takes. */
+uint32_t target_place_inputs(const Node *node, Location *locations);

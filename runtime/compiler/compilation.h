@@ -1,0 +1,58 @@
+/* runtime/compiler/compilation.h: one run of the compiler, and its phases in order. */
+#pragma once
+
+#include "compiler/compiled_code.h"
+#include "compiler/ir.h"
+
+/* A hierarchy fact of link/class.h that the code relies on. */
+typedef struct {
+    const void *fact;
+    uint32_t size;
+    uint64_t value;
+} Assumption;
+
+typedef struct {
+    Arena arena;
+    Graph graph;
+    Thread *self;
+    Method *method;
+    uint32_t osr_pc; /* NO_OSR, or the LOOP at which the code is entered. */
+    bool for_image;  /* The code must suit any launch, so it bets on nothing. */
+    bool uses_profile;
+    bool prunes;        /* What the interpreter has never seen is left out. */
+    LIST(Zone *) zones; /* The code dies with any of them. */
+    LIST(Assumption) assumptions;
+    struct MachineCode *machine_code;
+} Compilation;
+
+/* False if the method cannot be compiled. */
+bool parse_method(Compilation *compilation);
+
+/* structure.c: drops unreachable blocks, and finds the order, the dominators and the loops. */
+void structure_analyze(Graph *graph);
+/* Puts each loop's blocks together, and the cold ones last. */
+void structure_lay_out(Graph *graph);
+
+/* simplify.c */
+void simplify_phis(Graph *graph);
+void simplify_values(Graph *graph);
+void simplify_branches(Graph *graph);
+void simplify_dead_code(Graph *graph);
+
+/* Says whether it changed anything. */
+bool escape_replace_objects(Graph *graph);
+void loops_optimize(Compilation *compilation);
+
+/* Runs in native state. False if the frame would be too large. */
+bool backend_generate(Compilation *compilation);
+/* Copies the code and its metadata into the spaces. */
+CompiledCode *backend_place(const Compilation *compilation);
+
+/* compile.c: all the phases up to backend_generate. The caller has a handle scope that lasts until
+ * the code is installed, and frees the arena. */
+bool compile_run(Compilation *compilation);
+/* For metadata that the method does not keep alive: holds its zone, and ties the code to it. */
+void compile_keep(Compilation *compilation, const void *metadata);
+bool compile_is_chosen(const Method *method);
+/* Lets a safepoint pass. Constants are in handles. */
+void compile_yield(Compilation *compilation);

@@ -1,0 +1,100 @@
+#include "compiler/compilation.h"
+
+#include "base/options.h"
+#include "heap/heap.h"
+#include "link/link.h"
+
+#include <stdio.h>
+
+#define MAX_ESCAPE_ROUNDS 4
+
+void compile_yield(Compilation *compilation) {
+    Thread *self = compilation->self;
+    if (__atomic_load_n(&self->stack_limit, __ATOMIC_RELAXED) == UINTPTR_MAX) {
+        thread_enter_native(self);
+        thread_leave_native(self);
+    }
+}
+
+void compile_keep(Compilation *compilation, const void *metadata) {
+    Zone *zone = zone_of(metadata);
+    FOR_EACH(known, compilation->zones) {
+        zone = known == zone ? NULL : zone;
+    }
+    if (zone != NULL) {
+        heap_hold(compilation->self, metadata);
+        LIST_APPEND(&compilation->arena, compilation->zones, zone);
+    }
+}
+
+static bool name_contains(const Method *method, const char *text) {
+    SCOPED_ARENA(arena);
+    return strstr(method_java_name(&arena, method), text) != NULL;
+}
+
+bool compile_is_chosen(const Method *method) {
+    return options.compile_only == NULL || name_contains(method, options.compile_only);
+}
+
+static void finish_phase(Compilation *compilation, const char *title) {
+    if (options.dump_method != NULL && name_contains(compilation->method, options.dump_method)) {
+        fprintf(stderr, "%s\n", method_java_name(&compilation->arena, compilation->method));
+        ir_print(&compilation->graph, title);
+    }
+    if (options.verify_ir) {
+        ir_verify(&compilation->graph, title);
+    }
+    compile_yield(compilation);
+}
+
+static void optimize(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    structure_analyze(graph);
+    simplify_phis(graph);
+    finish_phase(compilation, "parsing");
+    if (graph->loops.count > 0) {
+        simplify_values(graph);
+        loops_optimize(compilation);
+        simplify_values(graph);
+        finish_phase(compilation, "loop optimization");
+    }
+    simplify_dead_code(graph);
+    for (int round = 0; round < MAX_ESCAPE_ROUNDS && escape_replace_objects(graph); round++) {
+        simplify_phis(graph);
+        simplify_values(graph);
+        simplify_dead_code(graph);
+        finish_phase(compilation, "scalar replacement");
+    }
+    simplify_branches(graph);
+    simplify_dead_code(graph);
+    structure_lay_out(graph);
+    finish_phase(compilation, "layout");
+}
+
+/* The code finds a constant that may move in a cell. Those in use bear the latest mark. */
+static void give_cells(Compilation *compilation, uint32_t live_mark) {
+    Graph *graph = &compilation->graph;
+    Zone *zone = compilation->zones.count == 0
+                     ? NULL
+                     : compilation->zones.items[compilation->zones.count - 1];
+    FOR_EACH(constant, graph->objects) {
+        if ((constant->flags & NODE_MOVABLE) != 0 && constant->mark == live_mark) {
+            constant->value = address_of(heap_new_cell_in(zone, ir_object_value(constant)));
+        }
+    }
+}
+
+bool compile_run(Compilation *compilation) {
+    Thread *self = compilation->self;
+    Graph *graph = &compilation->graph;
+    ir_open(graph, &compilation->arena, self);
+    if (!parse_method(compilation)) {
+        return false;
+    }
+    optimize(compilation);
+    give_cells(compilation, graph->entry->last->mark);
+    thread_enter_native(self);
+    bool is_generated = backend_generate(compilation);
+    thread_leave_native(self);
+    return is_generated;
+}

@@ -1,0 +1,68 @@
+#include "compiler/history.h"
+
+#include "base/lock.h"
+#include "base/table.h"
+#include "bytecode/code.h"
+
+_Static_assert(TRAP_COUNT <= 8, "an instruction's traps fit a byte");
+
+static PERSISTENT Table histories;
+static Lock lock = LOCK_INITIALIZER;
+
+static bool is_of(const void *history, const void *method) {
+    return ((const History *)history)->method == method;
+}
+
+History *history_find(const Method *method) {
+    return table_find(&histories, table_hash_address(method), is_of, method);
+}
+
+History *history_of(const Method *method) {
+    WITH_LOCK(&lock);
+    History *history = history_find(method);
+    if (history == NULL) {
+        history = zone_copy(zone_of(method), SPACE_MUTABLE, &(History){.method = method},
+                            sizeof *history);
+        table_add(&histories, table_hash_address(method), history);
+    }
+    return history;
+}
+
+OsrEntry *history_osr_entry(const Method *method, uint32_t pc) {
+    History *history = history_of(method);
+    WITH_LOCK(&lock);
+    OsrEntry *entry = history->osr_entries;
+    while (entry != NULL && entry->pc != pc) {
+        entry = entry->next;
+    }
+    if (entry == NULL) {
+        entry = zone_copy(zone_of(method), SPACE_MUTABLE,
+                          &(OsrEntry){.next = history->osr_entries, .pc = pc}, sizeof *entry);
+        STORE_RELEASE(&history->osr_entries, entry);
+    }
+    return entry;
+}
+
+bool history_has_trap(const Method *method, uint32_t pc, Trap trap) {
+    const History *history = history_find(method);
+    const uint8_t *traps = history == NULL ? NULL : LOAD_ACQUIRE(&history->traps);
+    return traps != NULL && (traps[pc] >> trap & 1) != 0;
+}
+
+void history_note_trap(const Method *method, uint32_t pc, Trap trap) {
+    History *history = history_of(method);
+    WITH_LOCK(&lock);
+    if (history->traps == NULL) {
+        STORE_RELEASE(&history->traps, zone_allocate(zone_of(method), SPACE_MUTABLE,
+                                                     method->code->instruction_count));
+    }
+    history->traps[pc] |= 1 << trap;
+}
+
+static bool is_dead(const void *history) {
+    return zone_is_dead(history);
+}
+
+void history_forget_dead(void) {
+    table_remove_if(&histories, is_dead);
+}

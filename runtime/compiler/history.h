@@ -1,0 +1,27 @@
+/* runtime/compiler/history.h: what the compiler remembers of a method, beyond its two bytes. */
+#pragma once
+
+#include "compiler/compiled_code.h"
+#include "compiler/ir.h"
+
+typedef struct OsrEntry {
+    struct OsrEntry *next;
+    uint32_t pc;
+    const CompiledCode *code; /* NULL while there is none. */
+    bool is_requested;
+} OsrEntry;
+
+typedef struct {
+    const Method *method;
+    const CompiledCode *image_code; /* Set aside, while the method is profiled. */
+    OsrEntry *osr_entries;
+    uint32_t throw_count; /* Of exceptions that made its code deoptimize. */
+    uint8_t *traps;       /* For each instruction, a bit for each Trap. */
+} History;
+
+History *history_find(const Method *method);
+History *history_of(const Method *method); /* Makes it if need be. */
+OsrEntry *history_osr_entry(const Method *method, uint32_t pc);
+bool history_has_trap(const Method *method, uint32_t pc, Trap trap);
+void history_note_trap(const Method *method, uint32_t pc, Trap trap);
+void history_forget_dead(void);

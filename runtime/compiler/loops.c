@@ -1,0 +1,322 @@
+/* Moves invariant nodes out of loops, and proves range checks once before a counted loop.
+ * A guard that is moved bets that the loop would have passed it. A load follows only when the
+ * facts before the loop make it safe. */
+#include "compiler/compilation.h"
+#include "compiler/history.h"
+
+#define MIN_SHARE_OF_ROUNDS 0.1F
+#define MAX_INDEX_FACTOR (1 << 12)
+#define MAX_INDEX_DEPTH 4
+
+typedef struct {
+    Graph *graph;
+    Loop *loop;
+    Block *before;
+    FrameState *state;
+    bool may_hoist_guards;
+    bool may_predicate;
+} Optimizer;
+
+/* Within `body`, the variable lies between its start and `last`, which is a long. */
+typedef struct {
+    Node *variable;
+    Node *last;
+    int64_t step;
+    const Block *body;
+} Counter;
+
+static bool is_invariant(const Loop *loop, const Node *node) {
+    return node == NULL || !loop_contains(loop, node->block);
+}
+
+static bool runs_every_round(const Loop *loop, const Block *block) {
+    for (uint32_t i = 1; i < loop->header->predecessors.count; i++) {
+        if (!ir_dominates(block, loop->header->predecessors.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_element_in_bounds(const Optimizer *optimizer, const Node *load) {
+    Graph *graph = optimizer->graph;
+    int size = type_info[load->exact_type].size;
+    Node *index = load->inputs[1];
+    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type) ||
+        (index != NULL && load->value != ARRAY_DATA_OFFSET)) {
+        return false;
+    }
+    if (index == NULL) {
+        index = ir_int(graph, (int32_t)((load->value - ARRAY_DATA_OFFSET) / size));
+    }
+    return facts_decide(optimizer->before,
+                        (Test){IS_BELOW, index, ir_length_of(graph, load->inputs[0])}) ==
+           TRUTH_HOLDS;
+}
+
+static bool can_hoist_load(const Optimizer *optimizer, const Node *load) {
+    Node *base = load->inputs[0];
+    bool is_fixed = load->alias == ALIAS_NONE || (load->flags & NODE_FINAL) != 0;
+    if (load->alias == ALIAS_ANY || (!is_fixed && loop_writes(optimizer->loop, load->alias))) {
+        return false;
+    }
+    if (base == NULL || base->type != TYPE_REFERENCE) {
+        return true;
+    }
+    bool is_element = load->alias != ALIAS_NONE && load->alias <= ALIAS_OF_ELEMENTS(TYPE_REFERENCE);
+    return facts_stamp(optimizer->before, base).is_not_null &&
+           ((load->alias == ALIAS_NONE && load->value == offsetof(Object, class)) ||
+            !facts_class_is_tested_in(optimizer->loop, optimizer->before, base)) &&
+           (!is_element || is_element_in_bounds(optimizer, load));
+}
+
+static bool can_hoist(const Optimizer *optimizer, const Node *node, bool always_runs) {
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        if (!is_invariant(optimizer->loop, node->inputs[i])) {
+            return false;
+        }
+    }
+    if (ir_has(node, IR_TESTS) && node->condition >= IS_INSTANCE &&
+        !ir_is_constant(node->inputs[1])) {
+        return false;
+    }
+    switch (node->operation) {
+    case IR_GUARD:
+        return always_runs && optimizer->may_hoist_guards;
+    case IR_LOAD:
+        return can_hoist_load(optimizer, node);
+    case IR_DIVIDE:
+    case IR_REMAINDER:
+        return type_is_floating(node->type);
+    default:
+        return ir_has(node, IR_PURE);
+    }
+}
+
+static void hoist(const Optimizer *optimizer, Node *node) {
+    Graph *graph = optimizer->graph;
+    /* A copy, because the node itself is still in the table of values. */
+    Node *copy = ir_new(graph, node->operation, node->type, node->input_count, node->inputs);
+    Node **inputs = copy->inputs;
+    *copy = *node;
+    copy->inputs = inputs;
+    copy->id = 0;
+    if (node->operation == IR_GUARD) {
+        copy->trap = TRAP_HOISTED;
+        copy->state = optimizer->state;
+    }
+    node->replacement = ir_add(graph, copy);
+    if (node->replacement != NULL && !ir_is_constant(node->replacement)) {
+        facts_inherit(node->replacement, node);
+    }
+}
+
+static void hoist_invariants(const Optimizer *optimizer, Block *block) {
+    bool always_runs = runs_every_round(optimizer->loop, block);
+    bool is_frequent = block->frequency >= optimizer->loop->header->frequency * MIN_SHARE_OF_ROUNDS;
+    FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
+        ir_resolve_inputs(node);
+        if ((always_runs || is_frequent) && can_hoist(optimizer, node, always_runs)) {
+            hoist(optimizer, node);
+        } else {
+            ir_append(optimizer->graph, block, node);
+        }
+    }
+}
+
+static Node *widen(Graph *graph, Node *node) {
+    return ir_convert(graph, TYPE_LONG, node);
+}
+
+static Node *long_constant(Graph *graph, int64_t value) {
+    return ir_constant(graph, TYPE_LONG, value);
+}
+
+/* The addition of a constant that every round applies to the phi, or NULL. */
+static Node *step_of(const Loop *loop, Node *phi) {
+    if (phi->operation != IR_PHI || phi->block != loop->header || phi->type != TYPE_INT) {
+        return NULL;
+    }
+    ir_resolve_inputs(phi);
+    Node *step = phi->inputs[1];
+    for (uint32_t i = 2; i < phi->input_count; i++) {
+        if (phi->inputs[i] != step) {
+            return NULL;
+        }
+    }
+    return step->operation == IR_ADD && step->inputs[0] == phi && ir_is_constant(step->inputs[1])
+               ? step
+               : NULL;
+}
+
+static bool match_counter(const Optimizer *optimizer, Test stays, Counter *counter) {
+    Graph *graph = optimizer->graph;
+    Node *step = step_of(optimizer->loop, stays.left);
+    if (step == NULL || !is_invariant(optimizer->loop, stays.right)) {
+        return false;
+    }
+    int64_t amount = step->inputs[1]->value;
+    bool is_strict = stays.condition == (amount > 0 ? IS_LESS : IS_GREATER);
+    bool is_safe = (step->flags & NODE_NO_OVERFLOW) != 0;
+    if ((!is_strict && stays.condition != (amount > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL)) ||
+        (!is_safe && !optimizer->may_predicate)) {
+        return false;
+    }
+    counter->variable = stays.left;
+    counter->step = amount;
+    counter->last = ir_binary(graph, IR_ADD, widen(graph, stays.right),
+                              long_constant(graph, !is_strict   ? 0
+                                                   : amount > 0 ? -1
+                                                                : 1));
+    if (!is_safe) {
+        Node *bound = long_constant(graph, (amount > 0 ? INT32_MAX : INT32_MIN) - amount);
+        ir_guard(graph, (Test){amount > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL, counter->last, bound},
+                 TRAP_LOOP_RANGE, optimizer->state);
+    }
+    return true;
+}
+
+static bool find_counter(const Optimizer *optimizer, Counter *counter) {
+    const Loop *loop = optimizer->loop;
+    FOR_EACH(block, loop->blocks) {
+        const Node *branch = block->last;
+        if (branch->operation != IR_IF || branch->inputs[0]->type != TYPE_INT ||
+            branch->condition >= IS_BELOW || !runs_every_round(loop, block)) {
+            continue;
+        }
+        bool holds_stays = loop_contains(loop, block->successors.items[0]);
+        if (holds_stays == loop_contains(loop, block->successors.items[1])) {
+            continue;
+        }
+        Test stays = holds_stays ? ir_test_of(branch) : test_negate(ir_test_of(branch));
+        counter->body = block->successors.items[!holds_stays];
+        if (match_counter(optimizer, stays, counter) ||
+            match_counter(optimizer,
+                          (Test){condition_mirror(stays.condition), stays.right, stays.left},
+                          counter)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The index's slope in the counter; 0 if it is no simple linear function of it. */
+static int64_t slope_of(const Loop *loop, const Counter *counter, const Node *index, int depth) {
+    if (index == counter->variable) {
+        return 1;
+    }
+    if (depth == MAX_INDEX_DEPTH || index->input_count != 2 || !ir_has(index, IR_PURE) ||
+        is_invariant(loop, index)) {
+        return 0;
+    }
+    bool varies_left = is_invariant(loop, index->inputs[1]);
+    if (!varies_left && !is_invariant(loop, index->inputs[0])) {
+        return 0;
+    }
+    int64_t slope = slope_of(loop, counter, index->inputs[!varies_left], depth + 1);
+    int64_t constant = ir_is_constant(index->inputs[1]) ? index->inputs[1]->value : 0;
+    switch (index->operation) {
+    case IR_ADD:
+        return slope;
+    case IR_SUBTRACT:
+        return varies_left ? slope : -slope;
+    case IR_SHIFT_LEFT:
+        constant = constant == 0 ? 0 : (int64_t)1 << constant;
+        /* fallthrough */
+    case IR_MULTIPLY:
+        return constant > 0 && constant <= MAX_INDEX_FACTOR && slope * slope <= MAX_INDEX_FACTOR
+                   ? slope * constant
+                   : 0;
+    default:
+        return 0;
+    }
+}
+
+/* In long arithmetic. Where that gives an index, the wrapping int arithmetic gives the same. */
+static Node *index_at(const Optimizer *optimizer, const Counter *counter, Node *index,
+                      Node *value) {
+    if (index == counter->variable) {
+        return value;
+    }
+    if (is_invariant(optimizer->loop, index)) {
+        return widen(optimizer->graph, index);
+    }
+    Node *left = index_at(optimizer, counter, index->inputs[0], value);
+    Node *right = index->operation == IR_SHIFT_LEFT
+                      ? index->inputs[1]
+                      : index_at(optimizer, counter, index->inputs[1], value);
+    return ir_binary(optimizer->graph, index->operation, left, right);
+}
+
+static bool predicate(const Optimizer *optimizer, const Counter *counter, const Node *guard) {
+    Graph *graph = optimizer->graph;
+    if (guard->operation != IR_GUARD || guard->condition != IS_BELOW ||
+        guard->inputs[0]->type != TYPE_INT || !is_invariant(optimizer->loop, guard->inputs[1])) {
+        return false;
+    }
+    int64_t slope = slope_of(optimizer->loop, counter, guard->inputs[0], 0);
+    if (slope == 0) {
+        return false;
+    }
+    Node *first =
+        index_at(optimizer, counter, guard->inputs[0], widen(graph, counter->variable->inputs[0]));
+    Node *last = index_at(optimizer, counter, guard->inputs[0], counter->last);
+    bool rises = (slope > 0) == (counter->step > 0);
+    ir_guard(graph, (Test){IS_GREATER_EQUAL, rises ? first : last, long_constant(graph, 0)},
+             TRAP_LOOP_RANGE, optimizer->state);
+    ir_guard(graph, (Test){IS_LESS, rises ? last : first, widen(graph, guard->inputs[1])},
+             TRAP_LOOP_RANGE, optimizer->state);
+    return true;
+}
+
+static void optimize_counted(const Optimizer *optimizer, const Counter *counter, bool drops_poll) {
+    const Loop *loop = optimizer->loop;
+    FOR_EACH(block, loop->blocks) {
+        bool predicates = optimizer->may_predicate && ir_dominates(counter->body, block) &&
+                          runs_every_round(loop, block);
+        FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
+            bool is_needless = node->operation == IR_POLL
+                                   ? drops_poll
+                                   : predicates && predicate(optimizer, counter, node);
+            if (!is_needless) {
+                ir_append(optimizer->graph, block, node);
+            }
+        }
+    }
+}
+
+static bool may_bet(const Compilation *compilation, const FrameState *state, Trap trap) {
+    return !compilation->for_image && state != NULL &&
+           !history_has_trap(state->method, state->pc, trap);
+}
+
+void loops_optimize(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    FOR_EACH(loop, graph->loops) {
+        FrameState *state = loop->header->entry_state;
+        Optimizer optimizer = {graph,
+                               loop,
+                               loop->header->predecessors.items[0],
+                               state,
+                               may_bet(compilation, state, TRAP_HOISTED),
+                               may_bet(compilation, state, TRAP_LOOP_RANGE)};
+        Node *terminator = ir_reopen(optimizer.before);
+        graph->current = optimizer.before;
+        FOR_EACH(block, loop->blocks) {
+            if (block->loop == loop) {
+                hoist_invariants(&optimizer, block);
+            } else {
+                FOR_EACH_NODE(node, block->first) {
+                    ir_resolve_inputs(node);
+                }
+            }
+        }
+        Counter counter;
+        if (find_counter(&optimizer, &counter)) {
+            /* The polls of image code also take samples. */
+            optimize_counted(&optimizer, &counter,
+                             !loop->has_inner_loop && !compilation->for_image);
+        }
+        ir_append(graph, optimizer.before, terminator);
+    }
+}

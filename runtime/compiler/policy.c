@@ -1,0 +1,244 @@
+/* A method is interpreted until it is hot, and is then compiled from its profile. Image code has
+ * no counters: a sample now and then finds the hot methods, which go back to the interpreter for a
+ * while, together with what they might inline. */
+#include "compiler/policy.h"
+
+#include "base/options.h"
+#include "compiler/history.h"
+#include "compiler/install.h"
+#include "compiler/parser.h"
+#include "heap/heap.h"
+
+#include <sys/platform/x86.h>
+
+#define HOT (16 * HOTNESS_PERIOD)
+#define WARM (HOT / 4)
+#define HOT_FOR_OSR (HOT + 4 * HOTNESS_PERIOD)
+/* How long the interpreter profiles a method that was compiled before, or a callee of one. */
+#define PROFILE_SPAN (6 * HOTNESS_PERIOD)
+#define CALLEE_PROFILE_SPAN (2 * HOTNESS_PERIOD)
+#define MAX_PROFILED_CALLEE_SIZE 170
+
+#define SAMPLE_SLOTS 1024
+#define SAMPLES_OF_HOT_CODE 12
+
+#define THROWS_BEFORE_RECOMPILING 4
+#define MAX_SPECULATIVE_COMPILES 12
+#define MAX_COMPILES 60
+#define MAX_NESTED_DEOPTIMIZATIONS 100
+#define COMPILER_STACK_BYTES (128 * KB)
+#define CODE_SPACE_RESERVE (4 * MB)
+
+/* Method.compiler_state */
+enum {
+    STATE_REQUESTED = 1 << 0,
+    STATE_REFUSED = 1 << 1,
+    STATE_PROFILED = 1 << 2,      /* Its image code has been set aside before. */
+    STATE_ONLY_PROFILED = 1 << 3, /* For its callers' sake: it then gets its image code back. */
+};
+
+/* Races on these only blur the samples. */
+static struct {
+    Address code;
+    uint32_t count;
+} samples[SAMPLE_SLOTS];
+
+bool compiler_can_run_image_code(void) {
+    return CPU_FEATURE_ACTIVE(AVX) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
+           CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT);
+}
+
+static bool is_jit_on(void) {
+    return (options.mode == MODE_MIXED || options.mode == MODE_COMPILE) && !options.building_image;
+}
+
+/* True if the bit was clear. */
+static bool set_state(Method *method, uint8_t bit) {
+    return (__atomic_fetch_or(&method->compiler_state, bit, __ATOMIC_ACQ_REL) & bit) == 0;
+}
+
+static void clear_state(Method *method, uint8_t bit) {
+    __atomic_fetch_and(&method->compiler_state, (uint8_t)~bit, __ATOMIC_ACQ_REL);
+}
+
+static bool may_compile(const Method *method) {
+    const Space *code = &window.spaces[SPACE_CODE];
+    return compiler_can_run_image_code() && code->end - code->top > (ptrdiff_t)CODE_SPACE_RESERVE &&
+           compile_is_chosen(method);
+}
+
+void policy_compile(Thread *self, Method *method, uint32_t osr_pc) {
+    HANDLE_SCOPE(self);
+    Compilation compilation = {.self = self,
+                               .method = method,
+                               .osr_pc = osr_pc,
+                               .uses_profile = options.mode == MODE_MIXED,
+                               .prunes = options.mode == MODE_MIXED &&
+                                         method->compile_count < MAX_SPECULATIVE_COMPILES};
+    compile_keep(&compilation, method);
+    int64_t start = options.print_compilation ? monotonic_nanoseconds() : 0;
+    if (may_compile(method) && compile_run(&compilation)) {
+        const CompiledCode *code = install_code(&compilation);
+        if (code != NULL && options.print_compilation) {
+            report_code(code, "%u bytes in %ld us", code->size,
+                        (monotonic_nanoseconds() - start) / 1000);
+        }
+    } else {
+        set_state(method, STATE_REFUSED);
+    }
+    arena_free(&compilation.arena);
+    if (osr_pc == NO_OSR) {
+        clear_state(method, STATE_REQUESTED);
+    } else {
+        STORE_RELEASE(&history_osr_entry(method, osr_pc)->is_requested, false);
+    }
+}
+
+static void request(Thread *self, Method *method, uint32_t osr_pc) {
+    bool waits = options.mode == MODE_COMPILE || !options.background_compilation;
+    bool has_stack =
+        (uintptr_t)__builtin_frame_address(0) > self->real_stack_limit + COMPILER_STACK_BYTES;
+    if ((method->compiler_state & STATE_REFUSED) != 0 || (waits && !has_stack)) {
+        return;
+    }
+    bool is_first = osr_pc == NO_OSR
+                        ? set_state(method, STATE_REQUESTED)
+                        : !__atomic_exchange_n(&history_osr_entry(method, osr_pc)->is_requested,
+                                               true, __ATOMIC_ACQ_REL);
+    if (is_first && waits) {
+        policy_compile(self, method, osr_pc);
+    } else if (is_first) {
+        queue_add(method, osr_pc);
+    }
+}
+
+void compiler_notice_call(Thread *self, Method *method) {
+    if (!is_jit_on() || method->compiled != NULL ||
+        (options.mode == MODE_MIXED && method->hotness < HOT)) {
+        return;
+    }
+    if ((method->compiler_state & STATE_ONLY_PROFILED) == 0) {
+        request(self, method, NO_OSR);
+    }
+    History *history = history_find(method);
+    const CompiledCode *image_code =
+        history == NULL ? NULL : __atomic_exchange_n(&history->image_code, NULL, __ATOMIC_ACQ_REL);
+    if (image_code != NULL) {
+        clear_state(method, STATE_ONLY_PROFILED);
+        install_restore(image_code);
+    }
+}
+
+bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result) {
+    Method *method = frame->method;
+    compiler_notice_call(self, method);
+    /* A method with short loops needs no more than its ordinary code. */
+    if (!is_jit_on() || (options.mode == MODE_MIXED && method->hotness < HOT_FOR_OSR) ||
+        (method->compiler_state & (STATE_REQUESTED | STATE_REFUSED)) != 0 ||
+        frames_deoptimization_depth() > MAX_NESTED_DEOPTIMIZATIONS) {
+        return false;
+    }
+    uint32_t pc = (uint32_t)(frame->pc - method->code->instructions);
+    const OsrEntry *entry = history_osr_entry(method, pc);
+    if (LOAD_ACQUIRE(&entry->code) == NULL) {
+        request(self, method, pc);
+    }
+    const CompiledCode *code = LOAD_ACQUIRE(&entry->code);
+    if (code == NULL) {
+        return false;
+    }
+    char shorty[] = {type_info[type_widen(method->result_type)].letter, type_info[TYPE_LONG].letter,
+                     0};
+    thread_pop_frame(self, &frame->link);
+    *result = stubs_for_shorty(shorty)(self, method, &(Value){.j = (intptr_t)frame->registers},
+                                       compiled_code_start(code));
+    return true;
+}
+
+static void start_profiling(const CompiledCode *code, uint32_t span, uint8_t state) {
+    Method *method = compiled_code_method(code);
+    if (install_withdraw(code)) {
+        method->hotness = HOT - span;
+        set_state(method, STATE_PROFILED | state);
+        STORE_RELEASE(&history_of(method)->image_code, code);
+    }
+}
+
+static bool should_profile_callee(const Thread *self, const Method *callee) {
+    const Frame *top = self->top_frame;
+    return top != NULL && top->kind == FRAME_INTERPRETED &&
+           ((const InterpretedFrame *)top)->method->hotness >= WARM && options.mode == MODE_MIXED &&
+           !options.building_image && (callee->compiler_state & STATE_PROFILED) == 0 &&
+           callee->code != NULL && callee->code->instruction_count <= MAX_PROFILED_CALLEE_SIZE;
+}
+
+Value compiler_call(Thread *self, Method *method, const Value *arguments) {
+    if (UNLIKELY(should_profile_callee(self, method))) {
+        const CompiledCode *code = LOAD_ACQUIRE(&method->compiled);
+        if (code != NULL && code->is_image_code) {
+            start_profiling(code, CALLEE_PROFILE_SPAN, STATE_ONLY_PROFILED);
+        }
+        set_state(method, STATE_PROFILED);
+    }
+    CallStub *stub = address_to_pointer(method->call_stub);
+    return stub(self, method, arguments, LOAD_ACQUIRE(&method->entry));
+}
+
+/* True once the code has proved hot. */
+static bool count_sample(const CompiledCode *code) {
+    uint32_t slot = table_hash_address(code) % SAMPLE_SLOTS;
+    if (samples[slot].code != address_of(code)) {
+        if (samples[slot].count > 0) {
+            samples[slot].count--;
+            return false;
+        }
+        samples[slot].code = address_of(code);
+    }
+    if (++samples[slot].count < SAMPLES_OF_HOT_CODE) {
+        return false;
+    }
+    samples[slot].count = 0;
+    if ((compiled_code_method(code)->compiler_state & (STATE_REQUESTED | STATE_REFUSED)) == 0) {
+        start_profiling(code, PROFILE_SPAN, 0);
+    }
+    return true;
+}
+
+bool policy_take_sample(Thread *self, const ExitFrame *exit) {
+    self->polls_until_sample = is_jit_on() ? POLLS_BETWEEN_SAMPLES : INT32_MAX;
+    if (!is_jit_on()) {
+        return false;
+    }
+    Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
+    if (!count_sample(safepoint.code)) {
+        return false;
+    }
+    JavaFrame frame = frames_innermost(safepoint);
+    return frame.method->code->instructions[frame.pc].opcode == OP_LOOP &&
+           (compiled_code_method(safepoint.code)->compiler_state & STATE_REFUSED) == 0;
+}
+
+void policy_note_trap(Safepoint safepoint, Trap trap) {
+    const CompiledCode *code = safepoint.code;
+    Method *method = compiled_code_method(code);
+    if (!is_jit_on()) {
+        return;
+    }
+    if (code->is_image_code) {
+        count_sample(code);
+        return;
+    }
+    JavaFrame frame = frames_innermost(safepoint);
+    history_note_trap(frame.method, frame.pc, trap);
+    bool throws = trap == TRAP_CHECK || trap == TRAP_EXCEPTION || trap == TRAP_INTRINSIC;
+    if (method->compile_count >= MAX_COMPILES ||
+        (throws && ++history_of(method)->throw_count % THROWS_BEFORE_RECOMPILING != 0)) {
+        return;
+    }
+    if (install_withdraw(code)) {
+        method->compile_count++;
+        method->hotness = HOT - (throws ? HOTNESS_PERIOD : PROFILE_SPAN);
+        report_code(code, "trap %s in %s.%s at %u", trap_names[trap],
+                    frame.method->owner->name->text, frame.method->name->text, frame.pc);
+    }
+}

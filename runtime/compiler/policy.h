@@ -1,0 +1,18 @@
+/* runtime/compiler/policy.h: when a method is profiled, compiled and compiled again. */
+#pragma once
+
+#include "compiler/compilation.h"
+#include "compiler/runtime.h"
+
+/* policy.c */
+void policy_note_trap(Safepoint safepoint, Trap trap);
+/* At a poll of image code. True if the frame is in a hot loop, and should leave that code. */
+bool policy_take_sample(Thread *self, const ExitFrame *exit);
+void policy_compile(Thread *self, Method *method, uint32_t osr_pc);
+
+/* queue.c: the background thread. */
+void queue_add(Method *method, uint32_t osr_pc);
+void queue_forget_dead(void);
+
+/* report.c: -XX:+PrintCompilation. */
+void report_code(const CompiledCode *code, const char *format, ...) PRINTF_LIKE(2);

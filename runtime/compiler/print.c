@@ -1,0 +1,142 @@
+/* -XX:DumpMethod and -XX:+VerifyIR. */
+#include "compiler/ir.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define AS_NAME(name, ...) #name,
+#define AS_TWO_NAMES(name, negation) #name, #negation,
+static const char *const operation_names[] = {IR_OPERATIONS(AS_NAME)};
+static const char *const condition_names[] = {CONDITIONS(AS_TWO_NAMES)};
+const char *const trap_names[TRAP_COUNT] = {TRAPS(AS_NAME)};
+
+static void print_value(Node *node) {
+    node = ir_resolve(node);
+    if (node == NULL) {
+        fputs(" _", stderr);
+    } else if (ir_is_constant(node)) {
+        fprintf(stderr, " #%" PRId64, node->value);
+    } else {
+        fprintf(stderr, " v%u", node->id);
+    }
+}
+
+static void print_node(Node *node) {
+    fprintf(stderr, "  v%u %c %s", node->id, type_info[node->exact_type].letter,
+            operation_names[node->operation]);
+    if (ir_has(node, IR_TESTS)) {
+        fprintf(stderr, " %s", condition_names[node->condition]);
+    }
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        print_value(node->inputs[i]);
+    }
+    if (node->value != 0) {
+        fprintf(stderr, " (%" PRId64 ")", node->value);
+    }
+    if (node->operation == IR_CALL && node->call_kind == CALL_METHOD &&
+        ir_is_constant(node->inputs[0])) {
+        const Method *callee = (Method *)node->inputs[0]->value;
+        fprintf(stderr, " %s.%s", callee->owner->name->text, callee->name->text);
+    }
+    for (const FrameState *state = node->state; state != NULL; state = state->next) {
+        if (state->method == NULL) {
+            fprintf(stderr, " {v%u:", state->allocation->id);
+        } else {
+            fprintf(stderr, " {%s@%u:", state->method->name->text, state->pc);
+        }
+        for (uint32_t i = 0; i < state->count; i++) {
+            print_value(state->values[i]);
+        }
+        fputc('}', stderr);
+    }
+    fputc('\n', stderr);
+}
+
+static void print_blocks(const char *title, BlockList blocks) {
+    fputs(title, stderr);
+    FOR_EACH(block, blocks) {
+        fprintf(stderr, " b%u", block->id);
+    }
+}
+
+void ir_print(const Graph *graph, const char *title) {
+    fprintf(stderr, "After %s:\n", title);
+    FOR_EACH(block, graph->order) {
+        fprintf(stderr, "b%u, frequency %.3g%s", block->id, block->frequency,
+                block->is_cold ? ", cold" : "");
+        print_blocks(", from", block->predecessors);
+        print_blocks(", to", block->successors);
+        fputc('\n', stderr);
+        FOR_EACH_NODE(phi, block->phis) {
+            print_node(phi);
+        }
+        FOR_EACH_NODE(node, block->first) {
+            print_node(node);
+        }
+    }
+}
+
+typedef struct {
+    const Graph *graph;
+    const char *title;
+    bool *is_defined; /* By id. */
+} Verifier;
+
+static void require(const Verifier *verifier, bool holds, const Node *node, const char *rule) {
+    if (!holds) {
+        ir_print(verifier->graph, verifier->title);
+        fatal("after %s, v%u breaks the rule that %s", verifier->title, node->id, rule);
+    }
+}
+
+static void verify_use(const Verifier *verifier, const Node *user, Node *value,
+                       const Block *block) {
+    value = ir_resolve(value);
+    if (value != NULL && value->block != NULL && (value->flags & NODE_VIRTUAL) == 0) {
+        require(verifier, value->type != TYPE_VOID, user, "an input has a value");
+        require(verifier, verifier->is_defined[value->id] && ir_dominates(value->block, block),
+                user, "a definition dominates its uses");
+    }
+}
+
+static void verify_block(const Verifier *verifier, const Block *block) {
+    FOR_EACH_NODE(phi, block->phis) {
+        verifier->is_defined[phi->id] = true;
+    }
+    FOR_EACH_NODE(node, block->first) {
+        require(verifier, node->block == block, node, "a node knows its block");
+        require(verifier, ir_has(node, IR_ENDS) == (node == block->last), node,
+                "a block ends in its terminator");
+        require(verifier, node->state != NULL || !ir_has(node, IR_SAFEPOINT), node,
+                "a safepoint has a state");
+        for (uint32_t i = 0; i < node->input_count; i++) {
+            verify_use(verifier, node, node->inputs[i], block);
+        }
+        FOR_EACH_STATE_SLOT(slot, node) {
+            verify_use(verifier, node, *slot, block);
+        }
+        verifier->is_defined[node->id] = true;
+    }
+    FOR_EACH(successor, block->successors) {
+        require(verifier, block->successors.count == 1 || successor->predecessors.count == 1,
+                block->last, "no edge is critical");
+    }
+}
+
+void ir_verify(const Graph *graph, const char *title) {
+    Verifier verifier = {graph, title, ARENA_NEW(graph->arena, bool, graph->node_count)};
+    FOR_EACH(block, graph->order) {
+        verify_block(&verifier, block);
+    }
+    FOR_EACH(block, graph->order) {
+        FOR_EACH_NODE(phi, block->phis) {
+            require(&verifier, phi->input_count == block->predecessors.count, phi,
+                    "a phi has an input for each edge");
+            for (uint32_t i = 0; i < phi->input_count; i++) {
+                require(&verifier, phi->inputs[i] != NULL && phi->inputs[i]->type == phi->type, phi,
+                        "a phi's inputs have its type");
+                verify_use(&verifier, phi, phi->inputs[i], block->predecessors.items[i]);
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+/* What compiled code asks of C where a safepoint or an exception may follow. */
+#include "compiler/policy.h"
+#include "compiler/runtime.h"
+
+#include "bytecode/site.h"
+#include "heap/heap.h"
+#include "invoke/exception.h"
+#include "invoke/invoke.h"
+#include "link/link.h"
+#include "thread/monitor.h"
+
+static Value next_argument(const ExitFrame *exit, ArgumentCursor *cursor, Type type) {
+    Location location = convention_next_argument(cursor, type);
+    return location < FIRST_SLOT ? exit->registers[location]
+                                 : ((Value *)(exit->return_slot + 1))[location - FIRST_SLOT];
+}
+
+static void call_with_arguments(Thread *self, ExitFrame *exit, Method *method) {
+    Value arguments[method->argument_count + 1];
+    ArgumentCursor cursor = {0};
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        arguments[i] = next_argument(exit, &cursor, method_argument_type(method, i));
+    }
+    frames_set_result(exit, method->result_type, invoke_method(self, method, arguments));
+}
+
+static void bridge(Thread *self, ExitFrame *exit) {
+    call_with_arguments(self, exit, address_to_pointer((Address)exit->registers[RAX].i));
+}
+
+static void select_target(Thread *self, ExitFrame *exit) {
+    Method *resolved = address_to_pointer((Address)exit->registers[SECOND_SCRATCH].i);
+    Class *class = object_class(exit->registers[RDI].l);
+    Method *target = link_try_select(class, resolved);
+    if (target != NULL) {
+        call_with_arguments(self, exit, target);
+    } else {
+        link_select(self, class, resolved);
+    }
+}
+
+static void throw_object(Thread *self, ExitFrame *exit) {
+    self->exception = exit->registers[RDI].l;
+}
+
+static void fail(Thread *self, ExitFrame *exit) {
+    Value first = exit->registers[RSI];
+    Value second = exit->registers[RDX];
+    switch ((Failure)exit->registers[RDI].i) {
+    case FAILURE_NULL:
+        throw_null_pointer(self);
+        break;
+    case FAILURE_DIVISION:
+        throw_division_by_zero(self);
+        break;
+    case FAILURE_INDEX:
+        throw_array_index(self, first.i, second.i);
+        break;
+    case FAILURE_LENGTH:
+        throw_new(self, JAVA_LANG "NegativeArraySizeException", "%d", first.i);
+        break;
+    case FAILURE_STORE:
+        throw_array_store(self, object_class(first.l));
+        break;
+    case FAILURE_CAST:
+        throw_class_cast(self, object_class(first.l), address_to_pointer((Address)second.i));
+        break;
+    }
+}
+
+static Class *class_in(const ExitFrame *exit, X64Register name) {
+    return address_to_pointer((Address)exit->registers[name].i);
+}
+
+static void new_any(Thread *self, ExitFrame *exit) {
+    exit->registers[RAX].l = heap_new_instance(self, class_in(exit, RDI));
+}
+
+static void new_multi_array(Thread *self, ExitFrame *exit) {
+    ArgumentCursor cursor = {0};
+    Class *class = address_to_pointer((Address)next_argument(exit, &cursor, TYPE_INT).i);
+    int32_t count = next_argument(exit, &cursor, TYPE_INT).i;
+    int32_t lengths[UINT8_MAX];
+    for (int32_t i = 0; i < count; i++) {
+        lengths[i] = next_argument(exit, &cursor, TYPE_INT).i;
+    }
+    exit->registers[RAX].l = heap_new_multi_array(self, class, count, lengths);
+}
+
+static void clone_object(Thread *self, ExitFrame *exit) {
+    exit->registers[RAX].l = heap_clone(self, exit->registers[RDI].l);
+}
+
+static void poll(Thread *self, ExitFrame *exit) {
+    bool wants_interpreter = self->polls_until_sample < 0 && policy_take_sample(self, exit);
+    bool is_asked =
+        (uintptr_t)(exit->return_slot + 1) <= __atomic_load_n(&self->stack_limit, __ATOMIC_RELAXED);
+    if ((!is_asked || thread_poll_slow(self)) && wants_interpreter) {
+        frames_deoptimize(self, exit);
+    }
+}
+
+static void prepare(Thread *self, ExitFrame *exit) {
+    JavaFrame frame = frames_innermost(compiled_code_safepoint(*exit->return_slot));
+    site_prepare(self, frame.method, &frame.method->code->instructions[frame.pc]);
+}
+
+/* The code goes on to store into the object without marking cards. */
+static void new_instance(Thread *self, ExitFrame *exit) {
+    Class *class = class_in(exit, SCRATCH);
+    Object *object = heap_new_instance(self, class);
+    if (object != NULL) {
+        heap_mark_cards(object, class->instance_size);
+    }
+    exit->registers[SCRATCH].l = object;
+}
+
+static void new_array(Thread *self, ExitFrame *exit) {
+    exit->registers[SCRATCH].l =
+        heap_new_array(self, class_in(exit, SCRATCH), exit->registers[SECOND_SCRATCH].i);
+}
+
+static void enter_monitor(Thread *self, ExitFrame *exit) {
+    monitor_enter(self, exit->registers[SCRATCH].l);
+}
+
+static void exit_monitor(Thread *self, ExitFrame *exit) {
+    monitor_exit(self, exit->registers[SCRATCH].l);
+}
+
+static void trap(Thread *self, ExitFrame *exit) {
+    Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
+    policy_note_trap(safepoint, safepoint.flags & RECORD_TRAP_MASK);
+    frames_deoptimize(self, exit);
+}
+
+/* The code is invalid, or lacks the handler for the pending exception. */
+static void resume(Thread *self, ExitFrame *exit) {
+    Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
+    if (!safepoint.is_invalid) {
+        policy_note_trap(safepoint, TRAP_EXCEPTION);
+    }
+    frames_deoptimize(self, exit);
+}
+
+void services_run(Thread *self, ExitFrame *exit) {
+#define AS_FUNCTION(name, function, keeps) function,
+    static void (*const functions[])(Thread *, ExitFrame *) = {SERVICES(AS_FUNCTION)};
+    thread_push_frame(self, &exit->link, FRAME_EXIT);
+    functions[exit->service](self, exit);
+    if (thread_has_exception(self)) {
+        frames_unwind(exit);
+    }
+    thread_pop_frame(self, &exit->link);
+}
+
+const void *compiler_bridge_entry(void) {
+    return stubs.services[SERVICE_BRIDGE];
+}
+
+void compiler_call_foreign(const void *function, ForeignCall *call) {
+    stubs.call_foreign(function, call);
+}

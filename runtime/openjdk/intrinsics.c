@@ -1,0 +1,429 @@
+/* The library's methods that the compiler expands itself, and what it knows of method handles.
+ * An expansion either adds nothing and says so, or has its one side effect after its last check. */
+#include "openjdk/intrinsics.h"
+
+#include "link/link.h"
+#include "openjdk/known.h"
+
+#include <pthread.h>
+
+#define LATIN1_EXCESS 0xff00
+#define ASCII_EXCESS 0xff80
+
+static Node *boolean_of(Graph *graph, Test test) {
+    return ir_select(graph, test, ir_int(graph, 1), ir_int(graph, 0));
+}
+
+/* Leaves the call to the interpreter unless the test holds. */
+static bool require(const Expansion *call, Test test) {
+    return parser_bet(call->parser, test, TRAP_INTRINSIC);
+}
+
+static bool require_not_null(const Expansion *call, Node *object) {
+    return require(call, (Test){IS_NOT_EQUAL, object, ir_null(call->graph)});
+}
+
+static Node *unary(const Expansion *call) {
+    return ir_unary(call->graph, (IrOperation)call->detail, call->method->result_type,
+                    call->arguments[0]);
+}
+
+static Node *rounded(const Expansion *call) {
+    Node *node = IR_NEW(call->graph, IR_ROUND, TYPE_DOUBLE, call->arguments[0]);
+    node->value = call->detail;
+    return ir_add(call->graph, node);
+}
+
+static Node *multiply_high(const Expansion *call) {
+    return ir_binary(call->graph, IR_MULTIPLY_HIGH, call->arguments[0], call->arguments[1]);
+}
+
+static Node *multiply_add(const Expansion *call) {
+    return ir_add(call->graph, ir_new(call->graph, IR_MULTIPLY_ADD, call->method->result_type, 3,
+                                      call->arguments));
+}
+
+static Node *extreme(const Expansion *call) {
+    Node *const *pair = call->arguments;
+    return ir_select(call->graph, (Test){(Condition)call->detail, pair[0], pair[1]}, pair[0],
+                     pair[1]);
+}
+
+static Node *integer_absolute(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *value = call->arguments[0];
+    return ir_select(graph, (Test){IS_LESS, value, ir_constant(graph, value->type, 0)},
+                     ir_unary(graph, IR_NEGATE, value->type, value), value);
+}
+
+static Node *leaf(const Expansion *call) {
+    return parser_call_leaf(call->parser, (Leaf)call->detail, call->method->result_type, ALIAS_NONE,
+                            call->method->argument_count, call->arguments);
+}
+
+static Node *leaf_on_arrays(const Expansion *call) {
+    return require_not_null(call, call->arguments[0]) && require_not_null(call, call->arguments[1])
+               ? leaf(call)
+               : NULL;
+}
+
+static Node *call_checking_leaf(const Expansion *call, Leaf which, Alias writes, uint32_t count,
+                                Node *const *arguments) {
+    Node *result = parser_call_leaf(call->parser, which, TYPE_INT, writes, count, arguments);
+    require(call, (Test){IS_NOT_EQUAL, result, ir_int(call->graph, LEAF_REFUSED)});
+    return result;
+}
+
+static Node *checking_leaf(const Expansion *call) {
+    return call_checking_leaf(call, (Leaf)call->detail, ALIAS_NONE, call->method->argument_count,
+                              call->arguments);
+}
+
+static Node *copying_leaf(const Expansion *call) {
+    Alias writes = intrinsic_alias_of_array(call->graph, call->arguments[2]);
+    return call_checking_leaf(call, (Leaf)call->detail, writes, call->method->argument_count,
+                              call->arguments);
+}
+
+static Node *encode(const Expansion *call) {
+    Node *arguments[6] = {[5] = ir_int(call->graph, call->detail)};
+    memcpy(arguments, call->arguments, 5 * sizeof(Node *));
+    return call_checking_leaf(call, LEAF_NARROW, ALIAS_OF_ELEMENTS(TYPE_BYTE), 6, arguments);
+}
+
+static Node *compress(const Expansion *call) {
+    Node *count = encode(call);
+    return ir_select(call->graph, (Test){IS_EQUAL, count, call->arguments[4]}, count,
+                     ir_int(call->graph, 0));
+}
+
+/* Its callers have checked the index. */
+static Node *access_char(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *const *arguments = call->arguments;
+    if (!require_not_null(call, arguments[0])) {
+        return NULL;
+    }
+    Node *access = call->method->result_type == TYPE_VOID
+                       ? IR_NEW(graph, IR_STORE, TYPE_VOID, arguments[0], arguments[1],
+                                ir_convert(graph, TYPE_CHAR, arguments[2]))
+                       : IR_NEW(graph, IR_LOAD, TYPE_CHAR, arguments[0], arguments[1]);
+    access->exact_type = TYPE_CHAR;
+    access->value = ARRAY_DATA_OFFSET;
+    access->scale = 1;
+    access->alias = ALIAS_OF_ELEMENTS(TYPE_BYTE);
+    return ir_add(graph, access);
+}
+
+static Node *check_index(const Expansion *call) {
+    Node *index = call->arguments[0];
+    Node *length = call->arguments[1];
+    if (require(call,
+                (Test){IS_GREATER_EQUAL, length, ir_constant(call->graph, length->type, 0)})) {
+        require(call, (Test){IS_BELOW, index, length});
+    }
+    return index;
+}
+
+static Node *load_pointer(Graph *graph, Node *base, size_t offset, KnownClass class) {
+    Node *load = ir_new_load(graph, TYPE_REFERENCE, base, (int64_t)offset, ALIAS_NONE);
+    load->exact_type = TYPE_LONG;
+    load->stamp = stamp_of_class(known_classes[class]);
+    load->stamp.is_not_null = true;
+    return ir_add(graph, load);
+}
+
+static Node *get_class(const Expansion *call) {
+    return load_pointer(call->graph, ir_class_of(call->graph, call->arguments[0]),
+                        offsetof(Class, mirror), KNOWN_Class);
+}
+
+static Node *current_thread(const Expansion *call) {
+    return load_pointer(call->graph, call->graph->thread, offsetof(Thread, java_thread),
+                        KNOWN_Thread);
+}
+
+static Node *identity_hash(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *object = call->arguments[0];
+    EdgeList ends = {0};
+    Fork is_null = parser_fork(call->parser, (Test){IS_EQUAL, object, ir_null(graph)}, RARELY);
+    graph->current = is_null.holds;
+    parser_leave(call->parser, &ends, ir_int(graph, 0));
+    graph->current = is_null.fails;
+    if (graph->current != NULL) {
+        Node *hash = ir_load(graph, TYPE_INT, object, offsetof(Object, hash), ALIAS_ANY);
+        Fork is_new = parser_fork(call->parser, (Test){IS_EQUAL, hash, ir_int(graph, 0)}, RARELY);
+        graph->current = is_new.fails;
+        parser_leave(call->parser, &ends, hash);
+        graph->current = is_new.holds;
+        Node *arguments[] = {graph->thread, object};
+        parser_leave(
+            call->parser, &ends,
+            parser_call_leaf(call->parser, LEAF_IDENTITY_HASH, TYPE_INT, ALIAS_NONE, 2, arguments));
+    }
+    return parser_join(call->parser, &ends);
+}
+
+static Node *copy_object(const Expansion *call) {
+    Stamp stamp = facts_stamp(call->graph->current, call->arguments[0]);
+    if (stamp.class == NULL || !class_is_subtype(stamp.class, known_classes[KNOWN_Cloneable])) {
+        return DECLINED;
+    }
+    Node *copy =
+        parser_call_service(call->parser, SERVICE_CLONE, TYPE_REFERENCE, 1, call->arguments);
+    copy->stamp = stamp;
+    return copy;
+}
+
+static Node *class_of_mirror_node(Graph *graph, Node *mirror) {
+    bool is_from_class = mirror->operation == IR_LOAD && mirror->alias == ALIAS_NONE &&
+                         mirror->inputs[0]->type == TYPE_INT;
+    return is_from_class
+               ? mirror->inputs[0]
+               : ir_load(graph, TYPE_INT, mirror, KNOWN_OFFSET(Class_vm_class), ALIAS_NONE);
+}
+
+static Node *is_instance(const Expansion *call) {
+    return boolean_of(call->graph, (Test){IS_INSTANCE, call->arguments[1],
+                                          class_of_mirror_node(call->graph, call->arguments[0])});
+}
+
+static Node *cast(const Expansion *call) {
+    require(call, (Test){IS_INSTANCE_OR_NULL, call->arguments[1],
+                         class_of_mirror_node(call->graph, call->arguments[0])});
+    return call->arguments[1];
+}
+
+static Node *is_assignable_from(const Expansion *call) {
+    Graph *graph = call->graph;
+    if (!require_not_null(call, call->arguments[1])) {
+        return NULL;
+    }
+    Node *class = class_of_mirror_node(graph, call->arguments[1]);
+    return boolean_of(graph,
+                      (Test){IS_SUBTYPE, class, class_of_mirror_node(graph, call->arguments[0])});
+}
+
+static Node *has_class_bit(const Expansion *call, size_t offset) {
+    Graph *graph = call->graph;
+    Node *bits = ir_load(graph, TYPE_CHAR, class_of_mirror_node(graph, call->arguments[0]),
+                         (int64_t)offset, ALIAS_NONE);
+    return boolean_of(graph, (Test){IS_NOT_EQUAL,
+                                    ir_binary(graph, IR_AND, bits, ir_int(graph, call->detail)),
+                                    ir_int(graph, 0)});
+}
+
+static Node *has_flag(const Expansion *call) {
+    return has_class_bit(call, offsetof(Class, flags));
+}
+
+static Node *has_access(const Expansion *call) {
+    return has_class_bit(call, offsetof(Class, access));
+}
+
+/* The first array of a type is left to the native method, which makes its class. */
+static Node *new_array(const Expansion *call) {
+    Graph *graph = call->graph;
+    if (!require_not_null(call, call->arguments[0])) {
+        return NULL;
+    }
+    Node *component = class_of_mirror_node(graph, call->arguments[0]);
+    Class *known =
+        ir_is_constant(component) ? LOAD_ACQUIRE(&ir_class_value(component)->array_class) : NULL;
+    Node *class = known != NULL ? ir_address(graph, known)
+                                : ir_load(graph, TYPE_INT, component, offsetof(Class, array_class),
+                                          ALIAS_ANY);
+    bool is_valid = require(call, (Test){IS_NOT_EQUAL, class, ir_int(graph, 0)}) &&
+                    require(call, (Test){IS_GREATER_EQUAL, call->arguments[1], ir_int(graph, 0)});
+    return is_valid ? parser_new_array(call->parser, class, call->arguments[1]) : NULL;
+}
+
+static Node *allocate_instance(const Expansion *call) {
+    Node *mirror = call->arguments[1];
+    Class *class = ir_is_constant(mirror) && !ir_is_zero(mirror)
+                       ? class_of_mirror(ir_object_value(mirror))
+                       : NULL;
+    if (class == NULL || class == known_classes[KNOWN_Class] || !class_is_initialized(class) ||
+        (class->access & (ACC_ABSTRACT | ACC_INTERFACE)) != 0 ||
+        class_has(class, CLASS_ARRAY | CLASS_PRIMITIVE)) {
+        return DECLINED;
+    }
+    return parser_new_instance(call->parser, ir_address(call->graph, class));
+}
+
+static Node *refers_to(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *referent = ir_load(graph, TYPE_REFERENCE, call->arguments[0],
+                             KNOWN_OFFSET(Reference_referent), ALIAS_ANY);
+    return boolean_of(graph, (Test){IS_EQUAL, referent, call->arguments[1]});
+}
+
+static Node *keep_alive(const Expansion *call) {
+    return ir_unary(call->graph, IR_KEEP_ALIVE, TYPE_VOID, call->arguments[0]);
+}
+
+static Node *fence(const Expansion *call) {
+    ir_fence(call->graph, (Fence)call->detail);
+    return NULL;
+}
+
+static Node *is_compile_constant(const Expansion *call) {
+    return ir_int(call->graph, ir_is_constant(call->arguments[0]));
+}
+
+static Node *first_argument(const Expansion *call) {
+    return call->arguments[0];
+}
+
+static Node *caller_class(const Expansion *call) {
+    const Scope *scope = call->parser->scope;
+    const Method *caller = scope->caller == NULL ? NULL : scope->caller->method;
+    /* The walk passes over the frames of reflection and of method handles. */
+    bool is_plain =
+        caller != NULL &&
+        (caller->flags & (METHOD_HIDDEN | METHOD_LAMBDA_FORM | METHOD_HANDLE_INTRINSIC)) == 0 &&
+        !class_has(caller->owner, CLASS_SKIPS_ACCESS_CHECKS) &&
+        !symbol_starts_with(caller->owner->name, "java/lang/reflect/") &&
+        !symbol_starts_with(caller->owner->name, "jdk/internal/reflect/");
+    return is_plain && (scope->method->flags & METHOD_CALLER_SENSITIVE) != 0
+               ? ir_object(call->graph, caller->owner->mirror)
+               : DECLINED;
+}
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
+
+static const struct {
+    const char *class_name;
+    const char *name;
+    const char *descriptor; /* Its start is enough. */
+    Node *(*expand)(const Expansion *call);
+    int detail;
+} intrinsics[] = {
+    /* clang-format off */
+    {"java/lang/Class", "cast", "", cast, 0},
+    {"java/lang/Class", "isArray", "", has_flag, CLASS_ARRAY},
+    {"java/lang/Class", "isAssignableFrom", "", is_assignable_from, 0},
+    {"java/lang/Class", "isHidden", "", has_flag, CLASS_HIDDEN},
+    {"java/lang/Class", "isInstance", "", is_instance, 0},
+    {"java/lang/Class", "isInterface", "", has_access, ACC_INTERFACE},
+    {"java/lang/Class", "isPrimitive", "", has_flag, CLASS_PRIMITIVE},
+    {"java/lang/Double", "doubleToRawLongBits", "", unary, IR_REINTERPRET},
+    {"java/lang/Double", "longBitsToDouble", "", unary, IR_REINTERPRET},
+    {"java/lang/Float", "floatToRawIntBits", "", unary, IR_REINTERPRET},
+    {"java/lang/Float", "intBitsToFloat", "", unary, IR_REINTERPRET},
+    {"java/lang/Integer", "bitCount", "", unary, IR_BIT_COUNT},
+    {"java/lang/Integer", "numberOfLeadingZeros", "", unary, IR_LEADING_ZEROS},
+    {"java/lang/Integer", "numberOfTrailingZeros", "", unary, IR_TRAILING_ZEROS},
+    {"java/lang/Integer", "reverseBytes", "", unary, IR_REVERSE_BYTES},
+    {"java/lang/Long", "bitCount", "", unary, IR_BIT_COUNT},
+    {"java/lang/Long", "numberOfLeadingZeros", "", unary, IR_LEADING_ZEROS},
+    {"java/lang/Long", "numberOfTrailingZeros", "", unary, IR_TRAILING_ZEROS},
+    {"java/lang/Long", "reverseBytes", "", unary, IR_REVERSE_BYTES},
+    {"java/lang/Math", "abs", "(D", unary, IR_ABSOLUTE},
+    {"java/lang/Math", "abs", "(F", unary, IR_ABSOLUTE},
+    {"java/lang/Math", "abs", "", integer_absolute, 0},
+    {"java/lang/Math", "ceil", "", rounded, ROUND_UP},
+    {"java/lang/Math", "floor", "", rounded, ROUND_DOWN},
+    {"java/lang/Math", "fma", "", multiply_add, 0},
+    {"java/lang/Math", "max", "(I", extreme, IS_GREATER},
+    {"java/lang/Math", "max", "(J", extreme, IS_GREATER},
+    {"java/lang/Math", "min", "(I", extreme, IS_LESS},
+    {"java/lang/Math", "min", "(J", extreme, IS_LESS},
+    {"java/lang/Math", "multiplyHigh", "", multiply_high, 0},
+    {"java/lang/Math", "rint", "", rounded, ROUND_TO_EVEN},
+    {"java/lang/Object", "clone", "", copy_object, 0},
+    {"java/lang/Object", "getClass", "", get_class, 0},
+    {"java/lang/Object", "hashCode", "", identity_hash, 0},
+    {"java/lang/StrictMath", "sqrt", "", unary, IR_SQUARE_ROOT},
+    {"java/lang/StringCoding", "hasNegatives", "", checking_leaf, LEAF_HAS_NEGATIVES},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "", encode, ASCII_EXCESS},
+    {"java/lang/StringCoding", "implEncodeISOArray", "", encode, LATIN1_EXCESS},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)", leaf_on_arrays, LEAF_COMPARE_BYTES},
+    {"java/lang/StringLatin1", "equals", "", leaf_on_arrays, LEAF_EQUAL_BYTES},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", checking_leaf, LEAF_FIND_BYTES},
+    {"java/lang/StringLatin1", "indexOfChar", "", checking_leaf, LEAF_FIND_BYTE},
+    {"java/lang/StringLatin1", "inflate", "", copying_leaf, LEAF_INFLATE},
+    {"java/lang/StringUTF16", "compress", "([BI[BII)", compress, LATIN1_EXCESS},
+    {"java/lang/StringUTF16", "compress", "([CI[BII)", compress, LATIN1_EXCESS},
+    {"java/lang/StringUTF16", "equals", "", leaf_on_arrays, LEAF_EQUAL_BYTES},
+    {"java/lang/StringUTF16", "getChar", "", access_char, 0},
+    {"java/lang/StringUTF16", "putChar", "", access_char, 0},
+    {"java/lang/System", "arraycopy", "", copying_leaf, LEAF_COPY_ARRAY},
+    {"java/lang/System", "identityHashCode", "", identity_hash, 0},
+    {"java/lang/System", "nanoTime", "", leaf, LEAF_NANO_TIME},
+    {"java/lang/Thread", "currentThread", "", current_thread, 0},
+    {"java/lang/Thread", "onSpinWait", "", fence, FENCE_SPIN},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant, 0},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument, 0},
+    {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to, 0},
+    {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive, 0},
+    {"java/lang/ref/Reference", "refersTo0", "", refers_to, 0},
+    {"java/lang/reflect/Array", "newArray", "", new_array, 0},
+    {UNSAFE, "allocateInstance", "", allocate_instance, 0},
+    {UNSAFE, "fullFence", "", fence, FENCE_FULL},
+    {UNSAFE, "loadFence", "", fence, FENCE_COMPILER},
+    {UNSAFE, "storeFence", "", fence, FENCE_COMPILER},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class, 0},
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", leaf, LEAF_MISMATCH},
+    {"jdk/internal/util/Preconditions", "checkIndex", "", check_index, 0},
+    /* clang-format on */
+};
+
+static const Symbol *names[COUNT_OF(intrinsics)];
+
+static void intern_names(void) {
+    for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {
+        names[i] = symbol_of(intrinsics[i].name);
+    }
+}
+
+bool intrinsic_expand(Parser *parser, const Method *method, Node *const *arguments, Node **result) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (method->owner->loader != loader_boot() ||
+        (parser->scope != NULL && parser_has_trapped(parser, TRAP_INTRINSIC))) {
+        return false;
+    }
+    pthread_once(&once, intern_names);
+    Expansion call = {parser, parser->graph, method, arguments, 0};
+    for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {
+        if (names[i] == method->name && symbol_is(method->owner->name, intrinsics[i].class_name) &&
+            symbol_starts_with(method->descriptor, intrinsics[i].descriptor)) {
+            call.detail = intrinsics[i].detail;
+            *result = intrinsics[i].expand(&call);
+            return *result != DECLINED;
+        }
+    }
+    *result = symbol_is(method->owner->name, UNSAFE) ? intrinsic_access_memory(&call) : DECLINED;
+    return *result != DECLINED;
+}
+
+bool intrinsic_stands_alone(const Method *method) {
+    return method->owner == known_classes[KNOWN_Object] && symbol_is(method->name, "hashCode");
+}
+
+bool intrinsic_is_throwable(const Class *class) {
+    return known_classes[KNOWN_Throwable] != NULL &&
+           class_is_subtype(class, known_classes[KNOWN_Throwable]);
+}
+
+/* These fields change only to values that mean the same. */
+static Node *load_link(Graph *graph, Type type, Node *object, uint32_t offset) {
+    if (ir_is_constant(object)) {
+        Value value = value_load((uint8_t *)ir_object_value(object) + offset, type);
+        if (value.j != 0) {
+            return type == TYPE_REFERENCE ? ir_object(graph, value.l) : ir_int(graph, value.i);
+        }
+    }
+    return ir_load(graph, type, object, offset, ALIAS_ANY);
+}
+
+Node *intrinsic_member_target(Parser *parser, Node *member) {
+    return load_link(parser->graph, TYPE_INT, member, KNOWN_OFFSET(MemberName_vm_target));
+}
+
+Node *intrinsic_handle_target(Parser *parser, Node *handle) {
+    Node *form = load_link(parser->graph, TYPE_REFERENCE, handle, KNOWN_OFFSET(MethodHandle_form));
+    return intrinsic_member_target(
+        parser, load_link(parser->graph, TYPE_REFERENCE, form, KNOWN_OFFSET(LambdaForm_vmentry)));
+}
