@@ -1,41 +1,11 @@
 #include "base/option_flags.h"
 
+#include "base/ignored_flags.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* HotSpot's flags that tune what this VM does in its own way, each between spaces. Scripts pass
- * them, so they are accepted, and have no effect. */
-static const char ignored_switches[] =
-    " AlwaysActAsServerClassMachine AlwaysPreTouch BytecodeVerificationLocal"
-    " BytecodeVerificationRemote CheckJNICalls ClassUnloading CompactStrings"
-    " CrashOnOutOfMemoryError DebugNonSafepoints DisableAttachMechanism DisplayVMOutputToStderr"
-    " DoEscapeAnalysis EliminateLocks ExplicitGCInvokesConcurrent HeapDumpOnOutOfMemoryError Inline"
-    " MaxFDLimit OmitStackTraceInFastThrow OptimizeStringConcat ParallelRefProcEnabled"
-    " PerfDisableSharedMem PreserveFramePointer PrintGC PrintGCDetails PrintWarnings"
-    " ScavengeBeforeFullGC SegmentedCodeCache TieredCompilation"
-    " UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy UseBiasedLocking"
-    " UseCodeCacheFlushing UseCompressedClassPointers UseCompressedOops UseCountedLoopSafepoints"
-    " UseDynamicNumberOfCompilerThreads UseDynamicNumberOfGCThreads UseEpsilonGC UseG1GC"
-    " UseGCOverheadLimit UseLargePages UseNUMA UseOnStackReplacement UseParallelGC UsePerfData"
-    " UseSerialGC UseShenandoahGC UseStringDeduplication UseSuperWord UseTLAB UseThreadPriorities"
-    " UseTransparentHugePages UseZGC ";
-static const char ignored_numbers[] =
-    " CICompilerCount CompileThreshold CompressedClassSpaceSize ConcGCThreads"
-    " FreqInlineSize G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent G1MixedGCCountTarget"
-    " G1MixedGCLiveThresholdPercent G1NewSizePercent G1RSetUpdatingPauseTimePercent"
-    " G1ReservePercent GCTimeRatio InitialCodeCacheSize InitiatingHeapOccupancyPercent"
-    " InlineSmallCode LoopUnrollLimit MaxGCPauseMillis MaxHeapFreeRatio MaxInlineLevel"
-    " MaxInlineSize MaxJavaStackTraceDepth MaxMetaspaceSize MaxNewSize MaxTenuringThreshold"
-    " MetaspaceSize MinHeapFreeRatio MinHeapSize NewRatio NewSize ParallelGCThreads"
-    " ReservedCodeCacheSize SoftMaxHeapSize SoftRefLRUPolicyMSPerMB StringTableSize SurvivorRatio"
-    " TargetSurvivorRatio ThreadPriorityPolicy TieredStopAtLevel TypeProfileWidth UseAVX UseSSE ";
-static const char ignored_texts[] =
-    " ArchiveClassesAtExit CompileCommand CompileThresholdScaling ErrorFile HeapDumpPath"
-    " InitialRAMPercentage MinRAMPercentage NativeMemoryTracking OnError OnOutOfMemoryError"
-    " SharedArchiveFile ";
 
 typedef enum {
     FLAG_SWITCH,
@@ -63,6 +33,7 @@ static const Flag flags[] = {
     {"InitialHeapSize", FLAG_SIZE, &options.initial_heap},
     {"MaxDirectMemorySize", FLAG_PROPERTY, "sun.nio.MaxDirectMemorySize"},
     {"MaxHeapSize", FLAG_SIZE, &options.max_heap},
+    {"MaxJavaStackTraceDepth", FLAG_COUNT, &options.max_trace_depth},
     {"MaxRAM", FLAG_SIZE, &options.max_ram},
     {"MaxRAMPercentage", FLAG_PERCENTAGE, &options.max_ram_percentage},
     {"ReduceSignalUsage", FLAG_SWITCH, &options.reduce_signal_use},

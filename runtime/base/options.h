@@ -32,6 +32,8 @@ typedef struct {
     X(perf_map, "PerfMap", false)                                                                  \
     X(disable_explicit_gc, "DisableExplicitGC", false)                                             \
     X(explain_null_pointers, "ShowCodeDetailsInExceptionMessages", true)                           \
+    X(records_traces, "StackTraceInThrowable", true)                                               \
+    X(crash_on_out_of_memory, "CrashOnOutOfMemoryError", false)                                    \
     X(container_support, "UseContainerSupport", true)                                              \
     X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false)                                   \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
@@ -48,6 +50,7 @@ typedef struct {
     uint64_t max_heap;     /* Here and below, 0 asks for the default. */
     uint64_t initial_heap;
     uint64_t max_ram;
+    uint64_t max_trace_depth;
     uint64_t stack_size;
     uint64_t active_processors;
     double max_ram_percentage;

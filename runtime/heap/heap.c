@@ -169,6 +169,9 @@ static uint8_t *collect_and_claim(Thread *self, size_t size) {
 }
 
 void heap_report_exhaustion(Thread *self, const char *message) {
+    if (options.crash_on_out_of_memory) {
+        fatal("aborting due to java.lang.OutOfMemoryError: %s", message);
+    }
     if (options.exit_on_out_of_memory) {
         printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         boot_halt(OUT_OF_MEMORY_STATUS);

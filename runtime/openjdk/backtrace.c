@@ -1,5 +1,6 @@
 #include "openjdk/backtrace.h"
 
+#include "base/options.h"
 #include "heap/heap.h"
 #include "jni/native.h"
 #include "link/link.h"
@@ -56,7 +57,8 @@ static bool record_frame(JavaFrame frame, void *context) {
         recorder->backtrace.frames[recorder->depth++].pc = frame.pc;
         note_zone(recorder, frame.method);
     }
-    return recorder->depth < MAX_DEPTH;
+    return recorder->depth < MAX_DEPTH &&
+           (options.max_trace_depth == 0 || recorder->depth < options.max_trace_depth);
 }
 
 /* Returns the length of the array that the trace needs. */
@@ -66,7 +68,9 @@ static int32_t record(Thread *self, Recorder *recorder, const Object *throwable)
     recorder->depth = 0;
     recorder->anchor_count = 0;
     recorder->backtrace.hides_top = false;
-    stack_walk(self, record_frame, recorder);
+    if (options.records_traces) {
+        stack_walk(self, record_frame, recorder);
+    }
     return (int32_t)(1 + 2 * recorder->depth);
 }
 

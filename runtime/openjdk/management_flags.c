@@ -41,6 +41,7 @@ static jlong number_property(const char *key) {
 #define AS_SWITCH(field, name, default_value) SWITCH(name, options.field)
 
 static FlagValue flag_at(jint index) {
+    jlong processors = (jlong)options.active_processors;
     /* clang-format off */
     const FlagValue flags[] = {
         BOOLEAN_OPTIONS(AS_SWITCH)
@@ -54,7 +55,7 @@ static FlagValue flag_at(jint index) {
         SWITCH("UseSerialGC", true)
         SWITCH("UseShenandoahGC", false)
         SWITCH("UseZGC", false)
-        NUMBER("ActiveProcessorCount", options.active_processors == 0 ? -1 : (jlong)options.active_processors, NULL)
+        NUMBER("ActiveProcessorCount", processors == 0 ? -1 : processors, NULL)
         NUMBER("InitialHeapSize", options.initial_heap, "-Xms")
         NUMBER("MaxDirectMemorySize", number_property("sun.nio.MaxDirectMemorySize"), NULL)
         NUMBER("MaxHeapSize", heap_max_bytes(), "-Xmx")
