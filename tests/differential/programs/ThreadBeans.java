@@ -21,8 +21,10 @@ public class ThreadBeans {
         Check.show(info.getThreadName(), info.getThreadState(), info.isDaemon(), info.isInNative(),
                 lock == null ? null : lock.getClassName(), info.getLockOwnerName(),
                 info.getStackTrace()[0].getMethodName());
-        Check.show("  monitors", Arrays.stream(info.getLockedMonitors())
-                .map(MonitorInfo::getClassName).sorted().toList());
+        for (MonitorInfo monitor : info.getLockedMonitors()) {
+            Check.show("  monitor", monitor.getClassName(), monitor.getLockedStackDepth(),
+                    monitor.getLockedStackFrame());
+        }
         for (LockInfo synchronizer : info.getLockedSynchronizers()) {
             Check.show("  synchronizer", synchronizer.getClassName());
         }
@@ -41,7 +43,8 @@ public class ThreadBeans {
         }
         long id = threads.get(0).getId();
         Check.show("depths", bean.getThreadInfo(id).getStackTrace().length,
-                bean.getThreadInfo(id, 2).getStackTrace().length);
+                bean.getThreadInfo(id, 2).getStackTrace().length,
+                bean.getThreadInfo(new long[] {id}, true, false, 1)[0].getLockedMonitors().length);
         Check.show("blocked", bean.getThreadInfo(id).getBlockedCount() > 0,
                 bean.getThreadInfo(id).getBlockedTime());
         Check.show("no such thread", bean.getThreadInfo(Long.MAX_VALUE),

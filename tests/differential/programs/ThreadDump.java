@@ -1,4 +1,3 @@
-// options: -Xint
 // only: dump:
 import java.nio.file.Files;
 import java.nio.file.Path;
