@@ -201,7 +201,7 @@ NATIVE(void, classes, jobject loader, jbyteArray class_file) {
 NATIVE(void, failures) {
     FAIL(JNI(FindClass, "no/Such"));
     FAIL(JNI(FindClass, "java.lang.String"));
-    FAIL(JNI(GetMethodID, owner, "missing", "()V"));
+    FAIL(JNI(GetMethodID, owner, "namedByNoClass", "()V"));
     FAIL(JNI(GetMethodID, owner, "same", "(I)I"));
     FAIL(JNI(GetStaticMethodID, owner, "twice", "(I)I"));
     FAIL(JNI(GetFieldID, owner, "i", "J"));
@@ -212,7 +212,7 @@ NATIVE(void, failures) {
     FAIL(JNI(ThrowNew, JNI(FindClass, "java/lang/IllegalStateException"), "new"));
     FAIL(JNI(ThrowNew, JNI(FindClass, "java/lang/Error"), NULL));
     JNINativeMethod not_native = {"twice", "(I)I", collect};
-    JNINativeMethod missing = {"missing", "(I)I", collect};
+    JNINativeMethod missing = {"namedByNoClass", "(I)I", collect};
     FAIL(JNI(RegisterNatives, owner, &not_native, 1));
     FAIL(JNI(RegisterNatives, owner, &missing, 1));
     NOTE(JNI(ExceptionCheck));
