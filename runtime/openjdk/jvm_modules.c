@@ -138,20 +138,20 @@ JNIEXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv *env, jobject from_module
     }
 }
 
-static bool is_system_package(const Package *package) {
-    return package != NULL && LOAD_ACQUIRE(&package->first_class) != NULL &&
-           !module_is_forgotten(package->module);
+/* NULL unless a class of the package has come from the boot path, as those of a proxy never do. */
+static const Symbol *system_package_location(const Package *package) {
+    const Class *first = package == NULL ? NULL : LOAD_ACQUIRE(&package->first_class);
+    if (first == NULL || module_is_forgotten(package->module)) {
+        return NULL;
+    }
+    return package->module->name != NULL ? package->module->location : first->source;
 }
 
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     ENTER_VM(env);
     const Package *package =
         package_find(loader_boot(), string_to_symbol(link_passing_zone(self), jni_object(name)));
-    if (!is_system_package(package)) {
-        return NULL;
-    }
-    const Module *module = package->module;
-    const Symbol *location = module->name != NULL ? module->location : package->first_class->source;
+    const Symbol *location = system_package_location(package);
     return location == NULL ? NULL : jni_local(self, string_from_utf(self, location->text));
 }
 
@@ -163,7 +163,7 @@ typedef struct {
 static void collect_package_name(void *item, void *context) {
     const Package *package = item;
     PackageNames *found = context;
-    if (is_system_package(package)) {
+    if (system_package_location(package) != NULL) {
         LIST_APPEND(found->arena, found->names, package->name);
     }
 }

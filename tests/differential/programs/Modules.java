@@ -1,6 +1,9 @@
 // options: --add-opens java.base/java.util=ALL-UNNAMED
+import java.lang.reflect.Proxy;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.spi.ToolProvider;
 
@@ -26,5 +29,11 @@ public class Modules {
         Check.show("resource", Object.class.getResource("Object.class"),
                 BytesLoader.classFile("java.sql.Date").length);
         Check.show("package", String.class.getPackage(), String.class.getPackage().isSealed());
+        Class<?>[] interfaces = {Runnable.class};
+        Package ofProxy = Proxy.newProxyInstance(null, interfaces, (proxy, method, values) -> null)
+                .getClass().getPackage();
+        List<Package> packages = Arrays.asList(Package.getPackages());
+        Check.show("packages", packages.contains(null), packages.contains(ofProxy),
+                packages.contains(String.class.getPackage()));
     }
 }
