@@ -98,7 +98,7 @@ Stamp facts_stamp(const Block *block, const Node *node) {
         bool is_exact = condition == IS_EXACT || condition == IS_EXACT_OR_NULL;
         bool gives_class =
             (is_exact || condition == IS_INSTANCE || condition == IS_INSTANCE_OR_NULL) &&
-            ir_is_constant(fact->right);
+            ir_class_value(fact->right) != NULL;
         bool excludes_null = condition == IS_INSTANCE || condition == IS_EXACT ||
                              (condition == IS_NOT_EQUAL && ir_is_zero(fact->right));
         if ((gives_class || excludes_null) && ir_dominates(fact->block, block)) {
@@ -389,10 +389,10 @@ static Truth decide_class_test(const Block *block, Test test) {
             return (fact->condition & 1) == 0 ? TRUTH_HOLDS : TRUTH_FAILS;
         }
     }
-    if (!ir_is_constant(test.right)) {
+    Class *class = ir_class_value(test.right);
+    if (class == NULL) {
         return TRUTH_UNKNOWN;
     }
-    Class *class = ir_class_value(test.right);
     if (test.condition == IS_SUBTYPE) {
         return !ir_is_constant(test.left)                           ? TRUTH_UNKNOWN
                : class_is_subtype(ir_class_value(test.left), class) ? TRUTH_HOLDS

@@ -330,8 +330,9 @@ static inline Test test_negate(Test test) {
     return (Test){test.condition ^ 1, test.left, test.right};
 }
 
-static inline Class *ir_class_value(const Node *constant) {
-    return address_to_pointer((Address)constant->value);
+/* NULL if it is not known. */
+static inline Class *ir_class_value(const Node *node) {
+    return ir_is_constant(node) ? address_to_pointer((Address)node->value) : NULL;
 }
 
 /* graph.c: making nodes and blocks, without optimizing. */

@@ -203,7 +203,7 @@ static bool check_store(Parser *parser, Node *array, Node *value) {
     }
     /* Most arrays are of just the class that they are declared with. */
     Class *declared = facts_stamp(graph->current, array).class;
-    if (declared != NULL && parser->compilation->prunes &&
+    if (declared != NULL && declared->component != NULL && parser->compilation->prunes &&
         !parser_has_trapped(parser, TRAP_CLASS) &&
         !parser_bet(parser, (Test){IS_EXACT, array, ir_address(graph, declared)}, TRAP_CLASS)) {
         return false;
@@ -248,8 +248,7 @@ static Node *parse_element(Parser *parser, const Instruction *instruction) {
 }
 
 static Node *describe_new(Node *node, const Node *class) {
-    node->stamp =
-        (Stamp){ir_is_constant(class) ? ir_class_value(class) : NULL, ir_is_constant(class), true};
+    node->stamp = (Stamp){ir_class_value(class), ir_is_constant(class), true};
     return node;
 }
 

@@ -44,7 +44,7 @@ static X64Condition set_flags(Emitter *emitter) {
 static void test_class(Emitter *emitter, Condition condition, Label passes) {
     X64Assembler *assembler = emitter->assembler;
     const Node *right = emitter->node->inputs[1];
-    Class *class = ir_is_constant(right) ? ir_class_value(right) : NULL;
+    Class *class = ir_class_value(right);
     X64Register left = emitter_input(emitter, 0);
     X64Operand actual =
         condition == IS_SUBTYPE ? x64_register(left) : X64_FIELD(left, Object, class);
