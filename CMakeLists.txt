@@ -12,6 +12,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# The loader ignores $ORIGIN in a process whose real and effective ids differ.
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib" ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 set(ZVM_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 whose library we run")
 option(ZVM_STRICT "Treat compiler warnings as errors" OFF)

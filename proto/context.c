@@ -39,6 +39,16 @@ static void mix_link(Context *context, ContextAttribute attribute, int self, con
     mix(context, attribute, target, length > 0 ? length : 0);
 }
 
+/* A process with a privilege can install a filter without no_new_privs. The filters of the first
+ * process are those of a container, which a zygote inside it shares; any more cannot be compared.
+ */
+static bool has_own_filters(const char *count_line) {
+    char text[MAX_FILE_SIZE];
+    file_read_small(AT_FDCWD, "/proc/1/status", text, sizeof text);
+    const char *same = strstr(text, count_line);
+    return same == NULL || same[strlen(count_line)] != '\n';
+}
+
 static void read_status_line(Context *context, ContextNotes *notes, const char *line) {
     static const struct {
         const char *prefix;
@@ -59,6 +69,9 @@ static void read_status_line(Context *context, ContextNotes *notes, const char *
     } else if (strcmp(line, "NoNewPrivs:\t1") == 0) {
         /* It covers Landlock and unprivileged seccomp, neither of which can be compared. */
         notes->obstacle = "no_new_privs is set, so the launch may be in a sandbox";
+    } else if (notes->obstacle == NULL && text_starts_with(line, "Seccomp_filters:") &&
+               strcmp(line, "Seccomp_filters:\t0") != 0 && has_own_filters(line)) {
+        notes->obstacle = "the launch has a seccomp filter of its own";
     } else if (text_starts_with(line, "TracerPid:") && strcmp(line, "TracerPid:\t0") != 0) {
         notes->obstacle = "a debugger or tracer is attached";
     }

@@ -20,7 +20,7 @@ const char ignored_switches[] =
     " G1UseAdaptiveConcRefinement G1UseAdaptiveIHOP HeapDumpAfterFullGC HeapDumpBeforeFullGC"
     " HeapDumpOnOutOfMemoryError IgnoreEmptyClassPaths IncrementalInline Inline"
     " InlineSynchronizedMethods JavaMonitorsInStackTrace LoadExecStackDllInVMThread"
-    " LoopUnswitching ManagementServer MaxFDLimit MethodFlushing NUMAStats"
+    " LoopUnswitching ManagementServer MethodFlushing NUMAStats"
     " NeverActAsServerClassMachine NeverTenure OmitStackTraceInFastThrow OptimizeFill"
     " OptimizePtrCompare OptimizeStringConcat OptoBundling OptoRegScheduling OptoScheduling"
     " PSChunkLargeArrays ParallelRefProcBalancingEnabled ParallelRefProcEnabled"

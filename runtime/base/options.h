@@ -34,6 +34,7 @@ typedef struct {
     X(explain_null_pointers, "ShowCodeDetailsInExceptionMessages", true)                           \
     X(records_traces, "StackTraceInThrowable", true)                                               \
     X(crash_on_out_of_memory, "CrashOnOutOfMemoryError", false)                                    \
+    X(raises_descriptor_limit, "MaxFDLimit", true)                                                 \
     X(container_support, "UseContainerSupport", true)                                              \
     X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false)                                   \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)

@@ -10,6 +10,8 @@
 #define LARGEST_HEAP (YOUNG_START - OLD_START - HUGE_PAGE_BYTES)
 #define SMALLEST_HEAP (2 * MB)
 #define DEFAULT_MEMORY_PERCENTAGE 25.0
+/* As on stock, a default heap has at least this, or else half of the memory. */
+#define MODEST_HEAP (96 * MB * 13 / 10)
 
 /* Fresh pages mostly cost less than a first collection, so eden may start large. If little
  * survives it shrinks, until it fits the processor's cache. */
@@ -41,7 +43,9 @@ static uint64_t find_max_bytes(void) {
     if (bytes == 0) {
         double percentage =
             options.max_ram_percentage > 0 ? options.max_ram_percentage : DEFAULT_MEMORY_PERCENTAGE;
-        bytes = (uint64_t)((double)usable_memory() * percentage / 100);
+        uint64_t memory = usable_memory();
+        bytes = (uint64_t)((double)memory * percentage / 100);
+        bytes = memory / 2 < MODEST_HEAP ? memory / 2 : MAX(bytes, MODEST_HEAP);
         bytes = MAX(bytes, options.initial_heap);
     }
     return ALIGN_UP(MAX(MIN(bytes, LARGEST_HEAP), SMALLEST_HEAP), HUGE_PAGE_BYTES);

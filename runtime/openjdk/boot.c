@@ -17,6 +17,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 PERSISTENT static Handle main_thread;
 
@@ -127,7 +128,17 @@ const char *boot_describe_exception(Thread *self, Arena *arena) {
     }
 }
 
+static void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (options.raises_descriptor_limit && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+        limit.rlim_cur < limit.rlim_max) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 Thread *boot_start_vm(void) {
+    raise_descriptor_limit();
     selection_apply();
     if (!image_is_mapped()) {
         space_create_all();
@@ -141,6 +152,9 @@ Thread *boot_start_vm(void) {
     Thread *self = thread_attach();
     signals_install();
     bool booted = image_is_mapped() ? boot_from_image(self) : boot_for_real(self);
+    if (booted) {
+        signals_begin_dispatch();
+    }
     if (!booted || !run_phase(self, KNOWN_System_initPhase3)) {
         SCOPED_ARENA(arena);
         printf("Error occurred during initialization of VM\n%s\n",

@@ -26,6 +26,7 @@
 PERSISTENT static bool has_java_handler[NSIG];
 static uint32_t arrivals[NSIG];
 static uint32_t arrival_total; /* The dispatcher sleeps on it. */
+static uint32_t may_dispatch;
 
 static void set_handler(int number, sighandler_t handler) {
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
@@ -74,6 +75,9 @@ static void dispatch(int number) {
 static void run_dispatcher(UNUSED void *argument) {
     while (LOAD_ACQUIRE(&arrival_total) == 0) {
         futex_wait(&arrival_total, 0, NO_DEADLINE);
+    }
+    while (__atomic_load_n(&may_dispatch, __ATOMIC_SEQ_CST) == 0) {
+        futex_wait(&may_dispatch, 0, NO_DEADLINE);
     }
     native_thread_set_name(DISPATCHER_NAME);
     thread_enter_native(thread_attach());
@@ -158,6 +162,13 @@ void signals_install(void) {
         }
     }
     pthread_sigmask(SIG_UNBLOCK, &needed, NULL);
+}
+
+void signals_begin_dispatch(void) {
+    __atomic_store_n(&may_dispatch, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&arrival_total, __ATOMIC_SEQ_CST) != 0) {
+        futex_wake_one(&may_dispatch);
+    }
 }
 
 JNIEXPORT sighandler_t JVM_RegisterSignal(jint number, sighandler_t handler) {

@@ -4,3 +4,5 @@
 /* At each launch, once the heap exists: installs the VM's own handlers, and those that the JDK
  * registered in the image. Does nothing for the image builder. */
 void signals_install(void);
+/* Signals are held until this says that the JDK is ready for them. */
+void signals_begin_dispatch(void);

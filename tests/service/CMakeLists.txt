@@ -1,20 +1,35 @@
 find_program(PYTHON python3 REQUIRED HINTS /usr/bin)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 
 # These tests are about processes, so their one program asks little of the VM: no invokedynamic.
+file(GLOB probe_sources CONFIGURE_DEPENDS *.java)
 add_custom_command(
     OUTPUT classes/Probe.class
     COMMAND ${ZVM_JDK}/bin/javac -XDstringConcat=inline -Xlint:all -Werror
-            -d ${CMAKE_CURRENT_BINARY_DIR}/classes ${CMAKE_CURRENT_SOURCE_DIR}/Probe.java
-    DEPENDS Probe.java
+            -d ${CMAKE_CURRENT_BINARY_DIR}/classes ${probe_sources}
+    DEPENDS ${probe_sources}
     VERBATIM)
 add_custom_target(service_probe ALL DEPENDS classes/Probe.class)
 
-file(GLOB suites CONFIGURE_DEPENDS *_test.py)
-foreach(suite ${suites})
-    get_filename_component(module ${suite} NAME_WE)
-    string(REGEX REPLACE "_test$" "" name ${module})
-    add_test(NAME service.${name} COMMAND ${PYTHON} -B -m unittest -v ${module}
-        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(service.${name} PROPERTIES TIMEOUT 600
-        ENVIRONMENT "ZVM_BUILD=${PROJECT_BINARY_DIR};ZVM_JDK=${ZVM_JDK}")
+add_executable(without_call native/without_call.c)
+target_link_libraries(without_call PRIVATE PkgConfig::seccomp)
+add_library(farewell SHARED native/farewell.c)
+add_library(dependent SHARED native/dependent.c)
+target_link_libraries(dependent PRIVATE farewell)
+set_target_properties(without_call farewell dependent PROPERTIES SKIP_BUILD_RPATH ON
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Each SUITE/NAME_test.py uses the harness here, and is the ctest test SUITE.NAME.
+foreach(suite service parity isolation)
+    set(directory ${PROJECT_SOURCE_DIR}/tests/${suite})
+    file(GLOB files CONFIGURE_DEPENDS ${directory}/*_test.py)
+    foreach(file ${files})
+        get_filename_component(module ${file} NAME_WE)
+        string(REGEX REPLACE "_test$" "" name ${module})
+        add_test(NAME ${suite}.${name} COMMAND ${PYTHON} -B -m unittest -v ${module}
+            WORKING_DIRECTORY ${directory})
+        set_tests_properties(${suite}.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+            "ZVM_BUILD=${PROJECT_BINARY_DIR};ZVM_JDK=${ZVM_JDK};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+    endforeach()
 endforeach()

@@ -1,6 +1,6 @@
 """vmctl's help, its messages for bad input, and `ps`."""
 
-from harness import PROBE, Outcome, ServiceTest
+from harness import PROBE, Outcome, ServiceTest, probe_classes, write_jar
 
 
 class CommandsTest(ServiceTest):
@@ -49,7 +49,17 @@ class CommandsTest(ServiceTest):
                          [(app["client_pid"], app["route"]) for app in apps])
         self.assertEqual(" ".join([*PROBE, "say ready read"]), apps[0]["command"])
         self.assertEqual(apps[0]["command"] + " say ?", apps[1]["command"])
+        self.assertEqual(["Probe", "Probe"], [app["main_class"] for app in apps])
         self.assertTrue(all(app["memory_kb"] > 0 for app in apps))
         self.finish(first)
         self.finish(second)
         self.assertEqual([], self.query("ps")["apps"])
+
+    def test_ps_names_the_main_class_of_a_jar(self) -> None:
+        self.warm_up()
+        write_jar(self.directory / "app.jar", probe_classes(), Main_Class="Probe")
+        for options in ("", "--no-daemon"):
+            self.start([self.program, "launch", *options.split(), "-jar", "app.jar",
+                        "say", "ready", "read"])
+        self.assertRegex(self.vmctl("ps").output,
+                         r"^ *PID .*MAIN_CLASS +AGE_SECONDS +MEMORY_KB.*\n(.* Probe .*\n){2}$")

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,9 +19,13 @@ BUILD = Path(os.environ["ZVM_BUILD"])
 JAVA = str(Path(os.environ["ZVM_JDK"]) / "bin/java")
 VMCTL = str(BUILD / "bin/vmctl")
 ZYGOTED = str(BUILD / "bin/zygoted")
-PROBE = ["-cp", str(BUILD / "tests/service/classes"), "Probe"]
+FIXTURES = BUILD / "tests/service"
+PROBE = ["-cp", str(FIXTURES / "classes"), "Probe"]
+WITHOUT_CALL = str(FIXTURES / "without_call")
 # Only ever reached by a test that fails.
 PATIENCE_SECONDS = 120
+
+needs_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as a second user")
 
 
 class Outcome(NamedTuple):
@@ -55,6 +60,18 @@ def shell(script: str) -> list[str]:
     return ["/bin/bash", "-c", script + '\nexec "$@"', "wrapper"]
 
 
+def write_jar(path: Path, entries: dict[str, bytes], **attributes: str) -> None:
+    """Writes in place and without compression. An attribute's underscores stand for dashes."""
+    manifest = "".join(f"{key.replace('_', '-')}: {value}\n" for key, value in attributes.items())
+    with zipfile.ZipFile(path, "w") as jar:
+        for name, content in ({"META-INF/MANIFEST.MF": manifest.encode()} | entries).items():
+            jar.writestr(zipfile.ZipInfo(name), content)
+
+
+def probe_classes() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in (FIXTURES / "classes").iterdir()}
+
+
 @contextlib.contextmanager
 def stopped(*pids: int) -> Iterator[None]:
     try:
@@ -76,6 +93,7 @@ class ServiceTest(unittest.TestCase):
         self.home = self.directory / "vmctl"
         self.environment = {"PATH": os.defpath, "LC_ALL": "C.UTF-8", "VMCTL_DIR": str(self.home)}
         self.program = VMCTL
+        self.surroundings: list[str] = []  # A wrapper for every command.
         self.addCleanup(self.vmctl, "stop")
 
     def options(self, overrides: dict[str, Any]) -> dict[str, Any]:
@@ -87,11 +105,12 @@ class ServiceTest(unittest.TestCase):
         } | overrides
 
     def execute(self, command: Sequence[str], **overrides: Any) -> Outcome:
-        done = subprocess.run(command, timeout=PATIENCE_SECONDS, **self.options(overrides))
+        done = subprocess.run([*self.surroundings, *command], timeout=PATIENCE_SECONDS,
+                              **self.options(overrides))
         return Outcome(done.returncode, done.stdout or "", done.stderr or "")
 
     def spawn(self, command: Sequence[str], **overrides: Any) -> "subprocess.Popen[str]":
-        process = subprocess.Popen(command, **self.options(overrides))
+        process = subprocess.Popen([*self.surroundings, *command], **self.options(overrides))
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
@@ -161,12 +180,60 @@ class ServiceTest(unittest.TestCase):
         self.assertEqual(route, explanation["route"], explanation)
         self.assertIn(reason, "\n".join(explanation["reasons"]))
 
-    def assert_like_java(self, *steps: str, wrapper: Sequence[str] = (), route: str = "zygote",
-                         **overrides: Any) -> Outcome:
-        expected = self.execute([*wrapper, JAVA, *PROBE, *steps], **overrides)
-        self.assertEqual(expected, self.launch(*steps, wrapper=wrapper, **overrides))
+    def compare(self, arguments: Sequence[str], wrapper: Sequence[str] = (), route: str = "zygote",
+                **overrides: Any) -> Outcome:
+        """Checks that a launch takes that route, and that stock java has the same outcome."""
+        expected = self.execute([*wrapper, JAVA, *arguments], **overrides)
+        actual = self.execute([*wrapper, self.program, "launch", *arguments], **overrides)
+        self.assertEqual(expected, actual)
         self.assert_route(route)
         return expected
+
+    def assert_like_java(self, *steps: str, wrapper: Sequence[str] = (), route: str = "zygote",
+                         **overrides: Any) -> Outcome:
+        return self.compare([*PROBE, *steps], wrapper, route, **overrides)
+
+    def assert_follows_client(self, setting: Sequence[str], *steps: str, route: str = "zygote",
+                              swapped_route: str = "", reason: str = "") -> Outcome:
+        """Launches with the setting under a daemon without it, the reverse, and cold with each."""
+        self.require(setting)
+        outcomes = []
+        turns = (((), setting, route), (setting, (), swapped_route or route))
+        for starter, client, wanted in turns:
+            self.vmctl("stop")
+            expected = self.execute([*starter, JAVA, *PROBE, *steps])
+            self.assertEqual(expected, self.launch(*steps, wrapper=starter))
+            if not self.zygote_pids():
+                self.warm_up()  # Under some settings, a launch starts no daemon.
+            outcomes.append(self.assert_like_java(*steps, wrapper=client, route=wanted))
+            self.assert_route(wanted, reason if client else "")
+        self.assertNotEqual(outcomes[0], outcomes[1], "the steps do not show the setting")
+        return outcomes[0]
+
+    def require(self, wrapper: Sequence[str]) -> None:
+        refusal = self.execute([*wrapper, "/bin/true"])
+        if refusal.status != 0:
+            self.skipTest(f"this user or machine cannot do that: {refusal.errors.strip()}")
+
+    def enter_private_namespaces(self) -> None:
+        """From here on, commands run as root of namespaces whose mounts and name are the test's."""
+        unshare = ["unshare", "--map-root-user", "--mount", "--uts"]
+        self.require(unshare)
+        holder = self.start([*unshare, "sh", "-c", "echo ready; read line"])
+        self.surroundings = ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--uts",
+                             "--preserve-credentials", "--wd"]
+        self.addCleanup(self.surroundings.clear)
+        self.addCleanup(self.vmctl, "stop")
+
+    def prepare(self, *command: str) -> None:
+        outcome = self.execute(command)
+        self.assertEqual(0, outcome.status, outcome.errors)
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.directory / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
 
     def log(self) -> str:
         return (self.home / "state/daemon.log").read_text()
@@ -185,3 +252,11 @@ class ServiceTest(unittest.TestCase):
         if with_image:
             (prefix / "lib/boot.img").symlink_to(BUILD / "lib/boot.img")
         return str(prefix / "bin/vmctl")
+
+
+class WarmTest(ServiceTest):
+    """Begins with a daemon and a zygote."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.warm_up()

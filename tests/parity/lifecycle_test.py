@@ -1,30 +1,16 @@
 """The daemon looks after itself, and no fault of its own fails a launch or runs it twice."""
 
-import contextlib
 import fcntl
 import os
+import shlex
 import shutil
 import signal
-import socket
 import stat
-import struct
-import unittest
-from collections.abc import Iterator
+import time
 from pathlib import Path
 
-from harness import (PROBE, VMCTL, ZYGOTED, Outcome, ServiceTest, children_of, is_alive, shell,
-                     stopped)
-
-needs_root = unittest.skipUnless(os.geteuid() == 0, "only root can act as a second user")
-
-
-@contextlib.contextmanager
-def another_user() -> Iterator[None]:
-    os.seteuid(65534)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
+from harness import (BUILD, PROBE, VMCTL, WITHOUT_CALL, ZYGOTED, Outcome, ServiceTest, children_of,
+                     is_alive, shell, stopped)
 
 
 class StartTest(ServiceTest):
@@ -53,9 +39,9 @@ class StartTest(ServiceTest):
             self.assertNotIn(b"marker", path.read_bytes(), path)
 
     def test_racing_starts_leave_one_daemon(self) -> None:
-        clients = [self.spawn(self.probe("append", "runs")) for _ in range(16)]
-        self.assertEqual([Outcome(0)] * 16, [self.finish(client) for client in clients])
-        self.assertEqual("x" * 16, (self.directory / "runs").read_text())
+        clients = [self.spawn(self.probe("append", "runs")) for _ in range(64)]
+        self.assertEqual([Outcome(0)] * 64, [self.finish(client) for client in clients])
+        self.assertEqual("x" * 64, (self.directory / "runs").read_text())
         self.daemon_pid()
         self.assertEqual(1, self.log().count("started as pid"))
 
@@ -68,12 +54,61 @@ class StartTest(ServiceTest):
         self.home.write_text("not a directory")
         self.assert_launch_works()
 
-    def test_a_directory_that_others_can_enter_is_refused(self) -> None:
-        (self.home / "run").mkdir(parents=True)
-        (self.home / "run").chmod(0o777)
+    def test_missing_or_read_only_directories_still_give_a_quiet_launch(self) -> None:
+        self.enter_private_namespaces()
+        (self.directory / "fixed").mkdir()
+        self.prepare("mount", "-t", "tmpfs", "-o", "ro", "fixed", "fixed")
+        fixed = str(self.directory / "fixed")
+        del self.environment["VMCTL_DIR"]
+        self.environment |= {"HOME": fixed, "XDG_RUNTIME_DIR": fixed}
         self.assert_launch_works()
-        self.assertEqual([], os.listdir(self.home / "run"))
-        self.assertIn("not a directory private to this user", self.vmctl("status").errors)
+        self.environment["XDG_RUNTIME_DIR"] = str(self.directory)
+        for _ in ("read-only", "missing"):
+            self.assert_launch_works()
+            self.assertTrue(self.zygote_pids())
+            self.assert_launch_works()
+            self.assertEqual([1], [row["launches"] for row in self.query("status")["zygotes"]])
+            self.vmctl("stop")
+            self.environment.pop("HOME", None)
+
+    def test_without_any_variable_the_directory_is_below_tmp(self) -> None:
+        self.enter_private_namespaces()
+        self.copy_installation(with_image=False)
+        shutil.copy(BUILD / "lib/boot.img", self.directory / "copy/lib")
+        shutil.copytree(PROBE[1], self.directory / "copy/classes")
+        self.prepare("mount", "--bind", str(self.directory), "/tmp")
+        self.program = "/tmp/copy/bin/vmctl"
+        self.addCleanup(setattr, self, "program", VMCTL)
+        self.addCleanup(self.vmctl, "stop", env={})
+        outcome = self.vmctl("launch", "-cp", "/tmp/copy/classes", "Probe", "say", "hello", env={})
+        self.assertEqual(Outcome(0, "hello\n"), outcome)
+        self.assertTrue((self.directory / "vmctl-0/daemon.sock").is_socket())
+
+    def test_a_full_disk_fails_no_launch_and_leaves_nothing_half_written(self) -> None:
+        self.enter_private_namespaces()
+        self.home.mkdir()
+        self.prepare("mount", "-t", "tmpfs", "-o", "size=64k", "full", str(self.home))
+        self.execute(["cp", "/dev/zero", str(self.home / "filler")])
+        for _ in range(2):
+            self.assert_launch_works()
+        self.write("list", "java.util.zip.Adler32\n")
+        self.assertIn("No space left", self.vmctl("preload", "--classes", "list").errors)
+        self.assertEqual("", self.execute(["find", str(self.home), "-name", "*.img*"]).output)
+        self.prepare("mount", "-o", "remount,size=512m", str(self.home))
+        self.assert_like_java("say", "hello")
+
+    def test_a_launch_that_cannot_fork_runs_in_process(self) -> None:
+        self.assert_launch_works(wrapper=[WITHOUT_CALL, "clone"])
+        self.assertIsNone(self.query("status")["daemon_pid"])
+        self.warm_up()
+        self.assert_like_java("say", "hello")
+
+    def test_a_launch_may_race_the_idle_exit(self) -> None:
+        self.environment["VMCTL_IDLE_SECONDS"] = "1"
+        for pause in (1.48, 1.5, 1.52, 0):
+            self.assertEqual(Outcome(0), self.launch("append", "runs"))
+            time.sleep(pause)
+        self.assertEqual("xxxx", (self.directory / "runs").read_text())
 
     def test_directories_follow_xdg(self) -> None:
         del self.environment["VMCTL_DIR"]
@@ -132,12 +167,6 @@ class RunningTest(ServiceTest):
         self.assert_launch_works()
         self.assert_route("zygote")
 
-    def connect(self, path: Path) -> socket.socket:
-        connection = socket.socket(socket.AF_UNIX)
-        self.addCleanup(connection.close)
-        connection.connect(str(path))
-        return connection
-
     def test_stop_ends_the_daemon_and_zygotes_while_apps_go_on(self) -> None:
         client = self.start(self.probe("say", "ready", "read", "exit", "9"))
         self.assertEqual(Outcome(0, "The daemon has stopped.\n"), self.vmctl("stop"))
@@ -155,6 +184,47 @@ class RunningTest(ServiceTest):
         self.wait_for_death(self.daemon, self.zygote)
         self.assert_runs_once()
         self.assert_recovers()
+
+    def test_files_that_a_killed_daemon_leaves_heal_and_name_no_victim(self) -> None:
+        bystander = self.start(self.probe("say", "ready", "read"))
+        os.kill(self.daemon, signal.SIGKILL)
+        self.wait_for_death(self.daemon)
+        for path in filter(Path.is_file, self.home.rglob("*")):
+            path.write_text(f"{bystander.pid}\n")
+        self.assert_runs_once()
+        self.assert_recovers()
+        self.assertEqual(Outcome(0, "65\n"), self.finish(bystander, "A"))
+
+    def test_a_death_at_any_moment_runs_the_program_once(self) -> None:
+        for step in range(40):
+            self.warm_up()
+            victim = self.zygote_pids()[0] if step % 2 else self.daemon_pid()
+            client = self.spawn(self.probe("append", "runs", "exit", "5"))
+            time.sleep(step / 10000)
+            os.kill(victim, signal.SIGKILL)
+            self.assertEqual(Outcome(5), self.finish(client))
+            self.assertEqual(step + 1, (self.directory / "runs").stat().st_size)
+            self.wait_for_death(victim)
+
+    def test_differences_that_do_not_matter_share_one_zygote(self) -> None:
+        for number in range(100):
+            directory = self.write(f"{number}/file", "").parent
+            outcome = self.vmctl("launch", "-cp", f"{PROBE[1]}:{number}", "Probe",
+                                 "say", str(number), cwd=directory,
+                                 env=self.environment | {"OLDPWD": str(number)})
+            self.assertEqual(Outcome(0, f"{number}\n"), outcome)
+        self.assertEqual(100, self.query("stats")["apps"][0]["from_zygote"])
+        self.assertEqual(1, len(self.zygote_pids()))
+
+    def test_zygotes_are_capped(self) -> None:
+        launch = shlex.join(self.probe())
+        script = (f"for n in $(seq 901 930); do for again in 1 2; do choom -n $n -- {launch}; done;"
+                  " done; echo ready; read line")
+        session = self.start(["sh", "-c", script])
+        zygotes = self.zygote_pids()
+        self.assertEqual(17, len(zygotes))
+        self.finish(session)
+        self.wait_for_death(*(set(zygotes) - {self.zygote}))
 
     def test_a_killed_zygote_is_replaced_and_its_app_goes_on(self) -> None:
         client = self.start(self.probe("say", "ready", "read"))
@@ -190,51 +260,6 @@ class RunningTest(ServiceTest):
         self.assertEqual(Outcome(0, "old\n"), self.execute([VMCTL, "launch", *PROBE, "say", "old"]))
         self.assert_route("in-process", "build")
         self.assertEqual(successor, self.daemon_pid())
-
-    def test_bad_requests_and_silent_clients_fail_alone(self) -> None:
-        bad_requests = {
-            "too large": struct.pack("=I", 1 << 31),
-            "cut off": struct.pack("=I", 100) + b"short",
-            "garbled": struct.pack("=I", 4) + b"\xff" * 4,
-            "is not a": struct.pack("=I", 0),
-        }
-        for path in (self.home / "run").glob("*.sock"):
-            self.connect(path)
-            for complaint, request in bad_requests.items():
-                complaints = self.log().count(complaint)
-                connection = self.connect(path)
-                connection.sendall(request)
-                connection.shutdown(socket.SHUT_WR)
-                with contextlib.suppress(ConnectionResetError):
-                    while connection.recv(100):
-                        pass
-                self.wait_until(lambda: self.log().count(complaint) == complaints + 1)
-        self.assert_launch_works()
-        self.assert_route("zygote")
-        self.assertEqual((self.daemon, [self.zygote]), (self.daemon_pid(), self.zygote_pids()))
-
-    @needs_root
-    def test_another_user_is_turned_away_even_if_the_socket_is_open_to_all(self) -> None:
-        sockets = list((self.home / "run").glob("*.sock"))
-        for path in (self.directory, self.home, self.home / "run", *sockets):
-            path.chmod(0o777)
-        with another_user():
-            connections = [self.connect(path) for path in sockets]
-        self.assertEqual([b"", b""], [connection.recv(100) for connection in connections])
-        self.wait_until(lambda: self.log().count("belongs to another user") == 2)
-
-    @needs_root
-    def test_a_client_tells_another_users_listener_nothing(self) -> None:
-        [path] = (self.home / "run").glob("zygote-*.sock")
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(str(self.directory / "foreign"))
-            (self.directory / "foreign").rename(path)
-            with another_user():
-                listener.listen()
-            self.assert_runs_once()
-            with listener.accept()[0] as connection:
-                self.assertEqual(b"", connection.recv(100))
-        self.assert_route("in-process", "another user")
 
     def test_launches_leave_no_descriptor_or_process_behind(self) -> None:
         def census() -> list[int]:

@@ -4,9 +4,10 @@ import contextlib
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 
-from harness import (JAVA, PROBE, Outcome, ServiceTest, children_of, is_alive, shell, state_of,
+from harness import (JAVA, PROBE, Outcome, WarmTest, children_of, is_alive, shell, state_of,
                      stopped)
 
 WAITING = ("hook", "say", "ready", "sleep")
@@ -18,11 +19,7 @@ def kill_and_close(handle: int) -> None:
     os.close(handle)
 
 
-class SignalsTest(ServiceTest):
-    def setUp(self) -> None:
-        super().setUp()
-        self.warm_up()
-
+class SignalsTest(WarmTest):
     def assert_signals_act_as_on_java(self, *numbers: int, wrapper: Sequence[str] = ()) -> Outcome:
         outcomes = []
         for command in ([JAVA, *PROBE, *WAITING], self.probe(*WAITING)):
@@ -48,8 +45,8 @@ class SignalsTest(ServiceTest):
             self.assertEqual(Outcome(128 + number, "hook\n"), outcome)
 
     def test_death_by_a_signal_is_not_an_exit(self) -> None:
-        outcome = self.assert_signals_act_as_on_java(signal.SIGUSR1)
-        self.assertEqual(Outcome(-signal.SIGUSR1), outcome)
+        for number in (signal.SIGUSR1, signal.SIGKILL):
+            self.assertEqual(Outcome(-number), self.assert_signals_act_as_on_java(number))
 
     def test_an_ignored_signal_stays_ignored(self) -> None:
         outcome = self.assert_signals_act_as_on_java(signal.SIGHUP, signal.SIGTERM,
@@ -58,7 +55,7 @@ class SignalsTest(ServiceTest):
 
     def test_a_blocked_signal_stays_blocked(self) -> None:
         outcome = self.assert_signals_act_as_on_java(signal.SIGUSR1, signal.SIGTERM,
-                                                     wrapper=["env", "--block-signal=USR1"])
+                                                     wrapper=["env", "--block-signal=USR1,TERM"])
         self.assertEqual(128 + signal.SIGTERM, outcome.status)
 
     def test_a_signal_to_the_group_reaches_subprocesses(self) -> None:
@@ -82,17 +79,45 @@ class SignalsTest(ServiceTest):
             self.wait_for_death(app)
         self.assertEqual(Outcome(-signal.SIGKILL), self.finish(client))
 
-    def test_a_crash_harms_no_other_process(self) -> None:
-        victim, neighbour = (self.start(self.probe("say", "ready", "read")) for _ in range(2))
-        before = (self.daemon_pid(), self.zygote_pids())
-        os.kill(self.app_pid(victim), signal.SIGKILL)
-        self.assertEqual(-signal.SIGKILL, victim.wait())
-        self.assertEqual(Outcome(0, "65\n"), self.finish(neighbour, "A"))
-        self.assert_launch_works()
+    def test_killing_the_client_runs_no_hook_and_spares_subprocesses(self) -> None:
+        steps = ("hook", "show", "pid", "shell", "echo $$; exec sleep 600 >&- 2>&-")
+        for command in ([JAVA, *PROBE, *steps], self.probe(*steps)):
+            process = self.spawn(command)
+            app, sleeper = (int(self.read_line(process)) for _ in range(2))
+            self.addCleanup(kill_and_close, os.pidfd_open(sleeper))
+            process.kill()
+            self.assertEqual(Outcome(-signal.SIGKILL), self.finish(process))
+            self.wait_for_death(app)
+            self.assertTrue(is_alive(sleeper))
         self.assert_route("zygote")
-        self.assertEqual(before, (self.daemon_pid(), self.zygote_pids()))
-        endings = self.open_store().execute("SELECT exit_status, signal FROM launch_history")
-        self.assertCountEqual([(None, 9), (0, None), (0, None)], endings)
+
+    def test_sigquit_prints_the_threads_and_the_program_goes_on(self) -> None:
+        steps = ("say", "ready", "read")
+        for command in ([JAVA, *PROBE, *steps], self.probe(*steps)):
+            process = self.start(["env", "--default-signal", *command])
+            process.send_signal(signal.SIGQUIT)
+            for wanted in ("Full thread dump", '"main"', "at Probe.main(Probe.java:"):
+                self.wait_until(lambda: wanted in self.read_line(process))
+            self.assertEqual(0, self.finish(process, "A").status)
+        self.assert_route("zygote")
+
+    def test_timeout_leaves_no_subprocess(self) -> None:
+        # The launch ends only when the sleeper has let go of its output.
+        outcome = self.assert_like_java("shell", "exec sleep 600", wrapper=["timeout", "1"])
+        self.assertEqual(Outcome(124), outcome)
+
+    def test_a_signal_during_the_hand_over_is_neither_lost_nor_doubled(self) -> None:
+        [zygote] = self.zygote_pids()
+        # As on stock, it kills a VM that has no handler yet, and may meet the program's first step.
+        for step in range(1000):
+            client = self.spawn(self.probe("say", "ran", "sleep"))
+            time.sleep(step % 50 / 10000)
+            client.terminate()
+            outcome = self.finish(client)
+            self.assertIn(outcome.status, (-signal.SIGTERM, 128 + signal.SIGTERM), outcome)
+            self.assertIn(outcome.output, ("", "ran\n"), outcome)
+            self.assertEqual("", outcome.errors)
+        self.wait_until(lambda: len(children_of(zygote)) == 2)
 
     def test_an_app_that_outlives_its_zygote_never_passes_a_crash_for_success(self) -> None:
         client = self.start(self.probe(*WAITING))
