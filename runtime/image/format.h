@@ -3,10 +3,9 @@
  * the pages of each extent. */
 #pragma once
 
+#include "base/descriptor.h"
 #include "base/space.h"
 #include "image/stamp.h"
-
-#include <unistd.h>
 
 #define IMAGE_MAGIC UINT64_C(0x45474d494d565a7f)
 
@@ -44,11 +43,3 @@ typedef struct {
     ImageExtent extents[SPACE_COUNT];
 } MappedBoot;
 extern MappedBoot mapped_boot;
-
-static inline void close_if_open(const int *descriptor) {
-    if (*descriptor >= 0) {
-        close(*descriptor);
-    }
-}
-
-#define SCOPED_DESCRIPTOR __attribute__((cleanup(close_if_open))) int

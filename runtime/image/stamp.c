@@ -1,13 +1,18 @@
 #include "image/stamp.h"
 
+#include "base/descriptor.h"
 #include "base/text.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define SECOND INT64_C(1000000000)
 /* How coarse a file system's clock may be: if it keeps fractions of seconds, and if not. */
@@ -16,7 +21,6 @@
 
 enum { SIZE_OF_ABSENT = -1, SIZE_OF_DIRECTORY = -2 };
 
-/* In the list of inputs, a path with its zero byte follows each. */
 typedef struct {
     uint64_t device;
     uint64_t inode;
@@ -24,6 +28,12 @@ typedef struct {
     int64_t modified; /* Nanoseconds. */
     int64_t changed;
 } FileStamp;
+
+/* In the list of inputs, a path with its zero byte follows each. */
+typedef struct {
+    FileStamp stamp;
+    XXH128_hash_t content;
+} Input;
 
 static Arena arena;
 static LIST(const char *) paths;
@@ -74,6 +84,29 @@ static FileStamp stamp_of(const char *path) {
                        nanoseconds(status.st_ctim)};
 }
 
+static bool hash_content(const char *path, XXH128_hash_t *hash) {
+    SCOPED_DESCRIPTOR file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    XXH3_state_t state;
+    XXH3_128bits_reset(&state);
+    uint8_t buffer[64 * KB];
+    ssize_t count;
+    while ((count = TEMP_FAILURE_RETRY(read(file, buffer, sizeof buffer))) > 0) {
+        XXH3_128bits_update(&state, buffer, (size_t)count);
+    }
+    *hash = XXH3_128bits_digest(&state);
+    return count == 0;
+}
+
+static bool is_unchanged(const Input *input, const char *path) {
+    FileStamp now = stamp_of(path);
+    if (memcmp(&input->stamp, &now, sizeof now) == 0) {
+        return true;
+    }
+    XXH128_hash_t content;
+    return now.size > 0 && now.size == input->stamp.size && hash_content(path, &content) &&
+           XXH128_isEqual(content, input->content);
+}
+
 static void await_next_tick(const FileStamp *stamp) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -116,7 +149,11 @@ void stamp_add_input(const char *path) {
     }
     await_next_tick(&stamp);
     LIST_APPEND(&arena, paths, copy);
-    append_bytes(&stamp, sizeof stamp);
+    Input input = {.stamp = stamp};
+    if (stamp.size > 0 && !hash_content(copy, &input.content)) {
+        input.content = (XXH128_hash_t){0}; /* It is unreadable, and only its stamp can match. */
+    }
+    append_bytes(&input, sizeof input);
     append_bytes(copy, strlen(copy) + 1);
 }
 
@@ -126,15 +163,16 @@ Bytes stamp_inputs(void) {
 
 const char *stamp_find_change(Reader *reader) {
     while (reader->offset < reader->size) {
-        const uint8_t *stored = reader_take(reader, sizeof(FileStamp));
+        const uint8_t *stored = reader_take(reader, sizeof(Input));
         size_t rest = reader->size - reader->offset;
         size_t length = strnlen((const char *)reader->bytes + reader->offset, rest);
         const char *path = (const char *)reader_take(reader, length + 1);
         if (reader->failed) {
             return "the list of inputs";
         }
-        FileStamp now = stamp_of(path);
-        if (memcmp(stored, &now, sizeof now) != 0) {
+        Input input;
+        memcpy(&input, stored, sizeof input);
+        if (!is_unchanged(&input, path)) {
             return path;
         }
     }

@@ -1,6 +1,6 @@
 /* runtime/image/stamp.h: the identity of everything that an image is made from.
  * An input is a file, a directory's being one, or a path's leading nowhere. A file counts as the
- * same while its device, inode, size, mtime and ctime are. */
+ * same while its device, inode, size, mtime and ctime are, and failing that if its bytes are. */
 #pragma once
 
 #include "base/reader.h"
