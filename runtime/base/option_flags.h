@@ -11,6 +11,8 @@ typedef enum {
 
 /* The text is what follows -XX:. */
 OptionResult option_parse_flag(const char *text);
+OptionResult option_parse_log(const char *rest);                /* What follows -Xlog. */
+char *option_expand_process_id(Arena *arena, const char *text); /* In place of each %p. */
 
 /* Prints a line on the standard error stream, and returns OPTION_INVALID. */
 OptionResult option_reject(const char *format, ...) PRINTF_LIKE(1);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SMALLEST_HEAP (2 * MB)
 #define SMALLEST_INITIAL_HEAP MB
@@ -16,7 +17,8 @@
 #define BOOT_APPEND_KEY "jdk.boot.class.path.append"
 
 #define AS_DEFAULT(field, name, default_value) .field = (default_value),
-Options options = {BOOLEAN_OPTIONS(AS_DEFAULT)};
+#define DEFAULTS .gc_log = STDOUT_FILENO, .class_log = STDOUT_FILENO, BOOLEAN_OPTIONS(AS_DEFAULT)
+Options options = {DEFAULTS};
 Arena option_arena;
 
 OptionResult option_reject(const char *format, ...) {
@@ -38,6 +40,13 @@ const char *options_property(const char *key) {
         }
     }
     return NULL;
+}
+
+char *option_expand_process_id(Arena *arena, const char *text) {
+    const char *mark = strstr(text, "%p");
+    return mark == NULL ? text_format(arena, "%s", text)
+                        : text_format(arena, "%.*s%d%s", (int)(mark - text), text, getpid(),
+                                      option_expand_process_id(arena, mark + strlen("%p")));
 }
 
 char *option_copy_text(const char *text, size_t length) {
@@ -196,10 +205,12 @@ static OptionResult parse_stack_size(const char *option, const char *size) {
     return OPTION_ACCEPTED;
 }
 
-static OptionResult parse_log(const char *option UNUSED, const char *selection) {
-    options.verbose_gc |= text_after(selection, ":gc") != NULL;
-    options.verbose_class |= text_after(selection, ":class+load") != NULL;
+static OptionResult parse_ignored(const char *option UNUSED, const char *rest UNUSED) {
     return OPTION_ACCEPTED;
+}
+
+static OptionResult parse_log(const char *option UNUSED, const char *rest) {
+    return option_parse_log(rest);
 }
 
 static OptionResult parse_flag(const char *option UNUSED, const char *flag) {
@@ -230,6 +241,7 @@ static const struct {
     {"-XX:", parse_flag},
     {"-Xmx", parse_max_heap},
     {"-Xms", parse_initial_heap},
+    {"-Xmaxjitcodesize", parse_ignored},
     {"-Xmn", parse_young_size},
     {"-Xss", parse_stack_size},
     {"-Xlog", parse_log},
@@ -326,6 +338,10 @@ static jint apply_option(const char *option, bool ignores_unknown_extensions) {
         return JNI_OK;
     }
     const char *flag = text_after(option, "-XX:");
+    if (flag != NULL && (options.unlocks_diagnostic || options.unlocks_experimental)) {
+        fprintf(stderr, WARNING "Ignoring option %s, which this VM does not have\n", option);
+        return JNI_OK;
+    }
     if (flag != NULL) {
         option_reject("Unrecognized VM option '%s'", flag + (*flag == '+' || *flag == '-'));
         return JNI_EINVAL;
@@ -369,7 +385,7 @@ static bool check_sizes(void) {
 
 jint options_parse(const JavaVMInitArgs *arguments) {
     /* A host may try again after a failure. */
-    options = (Options){.building_image = options.building_image, BOOLEAN_OPTIONS(AS_DEFAULT)};
+    options = (Options){.building_image = options.building_image, DEFAULTS};
     OptionWords words = {0};
     if (!option_sources_collect(arguments, &words)) {
         return JNI_EINVAL;

@@ -35,6 +35,8 @@ typedef struct {
     X(records_traces, "StackTraceInThrowable", true)                                               \
     X(crash_on_out_of_memory, "CrashOnOutOfMemoryError", false)                                    \
     X(raises_descriptor_limit, "MaxFDLimit", true)                                                 \
+    X(unlocks_diagnostic, "UnlockDiagnosticVMOptions", false)                                      \
+    X(unlocks_experimental, "UnlockExperimentalVMOptions", false)                                  \
     X(container_support, "UseContainerSupport", true)                                              \
     X(ignore_unrecognized, "IgnoreUnrecognizedVMOptions", false)                                   \
     X(exit_on_out_of_memory, "ExitOnOutOfMemoryError", false)
@@ -48,13 +50,16 @@ typedef struct {
     bool verification_off; /* -Xverify:none */
     bool verbose_class;    /* -verbose:class */
     bool verbose_gc;       /* -verbose:gc, -Xlog:gc */
-    uint64_t max_heap;     /* Here and below, 0 asks for the default. */
+    int gc_log;            /* The descriptors that those two print to. */
+    int class_log;
+    uint64_t max_heap; /* Here and below, 0 asks for the default. */
     uint64_t initial_heap;
     uint64_t max_ram;
     uint64_t max_trace_depth;
     uint64_t stack_size;
     uint64_t active_processors;
     double max_ram_percentage;
+    const char *on_out_of_memory; /* Shell commands. */
     const char *dump_method;  /* -XX:DumpMethod=: print the IR of methods whose name has this. */
     const char *compile_only; /* -XX:CompileOnly=: compile only methods whose name has this. */
 #define AS_OPTION_FIELD(field, name, default_value) bool field;

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define POISON_BYTE 0xdb
 /* Under stress eden creeps through this much, so that a stale pointer meets poison for a while. */
@@ -20,7 +19,7 @@ void collect_start_log(void) {
 }
 
 static void log_collection(const CollectionRecord *record, uint64_t used_before) {
-    dprintf(STDOUT_FILENO,
+    dprintf(options.gc_log,
             "[%.3fs][info][gc] GC(%u) Pause %s (%s) %" PRIu64 "M->%" PRIu64 "M(%" PRIu64
             "M) %.3fms\n",
             (double)(record->end_time - log_start_time) / SECOND, statistics_collection_count() - 1,

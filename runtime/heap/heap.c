@@ -1,13 +1,17 @@
 /* Allocation: from a thread's buffer, from eden, or straight in the old generation. */
 #include "base/futex.h"
 #include "base/lock.h"
-#include "base/options.h"
+#include "base/option_flags.h"
 #include "heap/collector.h"
 #include "invoke/exception.h"
 #include "openjdk/boot.h"
 
+#include <errno.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* A buffer is zeroed just before it is filled, so the largest stays within the first-level cache.
  * A thread starts with the smallest, so that many idle threads do not use eden up. */
@@ -15,6 +19,7 @@
 #define LARGEST_BUFFER (32 * KB)
 #define LARGEST_BUFFERED_OBJECT (4 * KB)
 #define OUT_OF_MEMORY_STATUS 3
+#define SHELL "/bin/sh"
 #define MAX_ARRAY_LENGTH (INT32_MAX - 2)
 #define STRESS_FULL_PERIOD 128
 
@@ -168,7 +173,36 @@ static uint8_t *collect_and_claim(Thread *self, size_t size) {
     return memory;
 }
 
+static void run_command(const char *command) {
+    pid_t child;
+    char *arguments[] = {SHELL, "-c", (char *)command, NULL};
+    int error = posix_spawn(&child, SHELL, NULL, NULL, arguments, environ);
+    if (error != 0) {
+        fprintf(stderr, "Zygote VM warning: cannot run " SHELL ": %s\n", strerror(error));
+    } else {
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    }
+}
+
+/* Only the first exhaustion runs them. */
+static void run_exhaustion_commands(Thread *self, const char *message) {
+    const char *commands = __atomic_exchange_n(&options.on_out_of_memory, NULL, __ATOMIC_RELAXED);
+    if (commands == NULL || commands[0] == '\0') {
+        return;
+    }
+    SCOPED_ARENA(arena);
+    const char *expanded = option_expand_process_id(&arena, commands);
+    thread_enter_native(self);
+    printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n"
+           "#   Executing " SHELL " -c \"%s\"...\n",
+           message, commands, expanded);
+    fflush(stdout);
+    run_command(expanded);
+    thread_leave_native(self);
+}
+
 void heap_report_exhaustion(Thread *self, const char *message) {
+    run_exhaustion_commands(self, message);
     if (options.crash_on_out_of_memory) {
         fatal("aborting due to java.lang.OutOfMemoryError: %s", message);
     }

@@ -5,7 +5,6 @@
 #include "link/linker.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #define CHUNK_CLASSES 4096
 #define MAX_IMAGE_CLASSES (1 << 17)
@@ -37,8 +36,8 @@ static double seconds_since_first_load(void) {
 
 static void print_load(const Class *class, const char *source) {
     SCOPED_ARENA(arena);
-    dprintf(STDOUT_FILENO, "[%.3fs][info][class,load] %s source: %s\n", seconds_since_first_load(),
-            class_java_name(&arena, class), source);
+    dprintf(options.class_log, "[%.3fs][info][class,load] %s source: %s\n",
+            seconds_since_first_load(), class_java_name(&arena, class), source);
 }
 
 static void append(Class *class, ClassStatus status) {
@@ -79,7 +78,7 @@ static void note_unloading(const Class *class) {
     unloaded_count++;
     if (options.verbose_class) {
         SCOPED_ARENA(arena);
-        dprintf(STDOUT_FILENO, "[%.3fs][info][class,unload] unloading class %s\n",
+        dprintf(options.class_log, "[%.3fs][info][class,unload] unloading class %s\n",
                 seconds_since_first_load(), class_java_name(&arena, class));
     }
 }

@@ -75,7 +75,7 @@ def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
         (directory / name).mkdir(parents=True)
     for source in [classes / "Echo.class", classes / "Origins.class", *classes.glob("Exit*")]:
         shutil.copy(source, directory)
-    for source in classes.glob("Unfit*"):
+    for source in [classes / "Exhaust.class", *classes.glob("Unfit*")]:
         shutil.copy(source, directory)
     shutil.copytree(modules, directory / "modules")
     echo = directory / "Echo.class"
@@ -158,6 +158,10 @@ def launcher_cases(classes: Path, modules: Path, directory: Path) -> list[Case]:
         case("uncaught", "Exit throw 0", 1),
         case("short_trace", "-XX:MaxJavaStackTraceDepth=1 Origins no.Such", 1),
         case("no_trace", "-XX:-StackTraceInThrowable Origins no.Such", 1),
+        case("log_files", "-Xlog:gc*:file=gc.log:time -Xlog:class+load:loads Exhaust loads"),
+        case("logs_off", "-Xlog:class+load -Xlog:disable -Xlog:gc*=off Exhaust"),
+        case("command_on_exhaustion", "'-XX:OnOutOfMemoryError=echo ran' Exhaust"),
+        case("exit_on_exhaustion", "-XX:+ExitOnOutOfMemoryError Exhaust", 3),
         case("tuning", "-server -XX:+UseG1GC -XX:G1ConcRefinementThreads=2 -XX:-ResizePLAB Echo"),
         case("missing_class", "no.Such", 1),
         case("missing_module", "-m absent", 1),
