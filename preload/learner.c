@@ -1,6 +1,7 @@
 #include "preload/learner.h"
 
 #include "preload/build.h"
+#include "preload/class_path.h"
 #include "preload/upkeep.h"
 #include "proto/store_format.h"
 #include "runtime/zvm.h"
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #define MINUTE_US INT64_C(60000000)
 #define FIRST_BACKOFF_US MINUTE_US
@@ -34,7 +34,7 @@ typedef struct {
     char *image;
     bool is_valid;
     ClassList classes; /* The last build's, then those that launches add. */
-    ClassList in_directories;
+    ClassPath class_path;
     /* These count the classes that launches missed and that a build might get them. */
     size_t missed_count;
     size_t recurring_count;
@@ -45,7 +45,7 @@ static void free_plan(Plan *plan) {
     app_cache_free_app(&plan->cached);
     free(plan->image);
     class_list_clear(&plan->classes);
-    class_list_clear(&plan->in_directories);
+    class_path_free(&plan->class_path);
 }
 
 static Plan begin_plan(const Learner *learner, const KnownApp *app) {
@@ -60,6 +60,7 @@ static Plan begin_plan(const Learner *learner, const KnownApp *app) {
     }
     plan.notes.recipe = app->recipe;
     plan.notes.app = app->name;
+    plan.class_path = class_path_survey(app->recipe);
     ZvmError ignored;
     plan.is_valid = zvm_check_app_image(plan.image, app->recipe, &ignored);
     return plan;
@@ -67,8 +68,7 @@ static Plan begin_plan(const Learner *learner, const KnownApp *app) {
 
 static void note_used_class(const UsedClass *class, void *context) {
     Plan *plan = context;
-    if (class->is_in_directory) {
-        class_list_add(&plan->in_directories, class->name);
+    if (class_path_has_in_directory(&plan->class_path, class->name)) {
         return;
     }
     /* What a valid image was offered and lacks, the next would lack too. */
@@ -133,7 +133,7 @@ typedef enum { OUTCOME_BUILT, OUTCOME_FAILED, OUTCOME_UNRECORDED } Outcome;
 static Outcome carry_out(const Learner *learner, Plan *plan, Error *error) {
     AUTO_CLASS_LIST ClassList offered = {0};
     for (size_t i = 0; i < plan->classes.count; i++) {
-        if (!class_list_has(&plan->in_directories, plan->classes.names[i])) {
+        if (!class_path_has_in_directory(&plan->class_path, plan->classes.names[i])) {
             class_list_add(&offered, plan->classes.names[i]);
         }
     }
@@ -169,32 +169,15 @@ static bool is_backing_off(const Wire__AppNotes *notes) {
            waited_us < LONGEST_BACKOFF_US;
 }
 
-typedef struct {
-    size_t count;
-    size_t missing_count;
-} PathCensus;
-
-static void count_path(const char *path, void *context) {
-    PathCensus *census = context;
-    census->count++;
-    census->missing_count += access(path, F_OK) != 0;
-}
-
-static bool is_gone(const KnownApp *app) {
-    PathCensus census = {0};
-    zvm_visit_class_path(app->recipe, count_path, &census);
-    return census.count > 0 && census.missing_count == census.count;
-}
-
 static bool is_worth_building(const Learner *learner, Plan *plan) {
-    if (learner->in_background && is_backing_off(&plan->notes)) {
+    if (plan->class_path.is_gone || (learner->in_background && is_backing_off(&plan->notes))) {
         return false;
     }
     study_launches(learner, plan);
     bool gains = plan->missed_count > 0 || (!plan->is_valid && plan->notes.n_classes > 0);
     bool pays =
         plan->recurring_count >= STORE_FEWEST_MISSES && plan->recurring_misses >= PAYING_MISSES;
-    return (learner->in_background ? pays : gains) && !is_gone(plan->app);
+    return learner->in_background ? pays : gains;
 }
 
 static int compare_by_recent_use(const void *left, const void *right) {
@@ -275,7 +258,7 @@ static void guess_jar(const char *path, void *classes) {
 bool learner_update_app(const Learner *learner, const KnownApp *app, const ClassList *extra,
                         Error *error) {
     AUTO_PLAN Plan plan = begin_plan(learner, app);
-    if (is_gone(app)) {
+    if (plan.class_path.is_gone) {
         return error_set(error, 0, "nothing on the class path of %s exists",
                          upkeep_label(&plan.notes).text);
     }

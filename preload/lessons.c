@@ -31,9 +31,8 @@ static const char classes_sql[] =
     "        sum(started_us + duration_us > ?2) AS recent"
     "    FROM launches WHERE recipe_id = " RECIPE_ID
     "    GROUP BY list_id ORDER BY newest DESC LIMIT 256)"
-    "SELECT name, max(newest * (kind = 'directory')) = max(newest), NOT min(from_image),"
-    "    sum(recent * (NOT from_image AND kind != 'directory'))"
-    " FROM lists" LOADED_CLASSES " WHERE kind != 'other'"
+    "SELECT name, NOT min(from_image), sum(recent * (NOT from_image))"
+    " FROM lists" LOADED_CLASSES " WHERE kind IN ('jdk', 'jar')"
     " GROUP BY name ORDER BY min((oldest << 24) + position)";
 
 /* A program is known by its name or, as its jar may be renamed, by its first class from a jar. */
@@ -167,7 +166,7 @@ void lessons_visit_classes(Lessons *lessons, const char *recipe, int64_t since_u
     sqlite3_bind_int64(query, 2, since_us);
     while (sqlite3_step(query) == SQLITE_ROW) {
         UsedClass class = {text_at(query, 0), sqlite3_column_int(query, 1) != 0,
-                           sqlite3_column_int(query, 2) != 0, sqlite3_column_int64(query, 3)};
+                           sqlite3_column_int64(query, 2)};
         visit(&class, context);
     }
     end_query(lessons, query);

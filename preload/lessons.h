@@ -34,13 +34,12 @@ int64_t lessons_last_use_us(Lessons *lessons, const char *recipe);
 
 typedef struct {
     const char *name;
-    bool is_in_directory; /* When it was last loaded. */
-    bool was_missed;      /* By any launch. */
+    bool was_missed; /* By any launch. */
     int64_t recent_misses;
 } UsedClass;
 
-/* Visits the classes that the recipe's launches had from the JDK or the class path, in the order of
- * first use. Recent launches are those that ended after `since_us`. */
+/* Visits the classes that the recipe's launches had from the JDK or the class path's jars, in the
+ * order of first use. Recent launches are those that ended after `since_us`. */
 void lessons_visit_classes(Lessons *lessons, const char *recipe, int64_t since_us,
                            void (*visit)(const UsedClass *class, void *context), void *context);
 

@@ -21,8 +21,7 @@ static const char *const steps[] = {
     "    kind TEXT AS (CASE"
     "        WHEN loader NOT IN ('boot', 'platform', 'app') THEN 'other'"
     "        WHEN source GLOB 'jrt:/*' THEN 'jdk'"
-    "        WHEN source GLOB 'file:*/' THEN 'directory'"
-    "        WHEN source GLOB 'file:*' THEN 'jar'"
+    "        WHEN source GLOB 'file:*[^/]' THEN 'jar'"
     "        ELSE 'other' END) STORED,"
     "    UNIQUE (loader, source));"
 

@@ -72,6 +72,9 @@ const StateItem launch_state_items[] = {
     {STATE_READER, "java/util/zip/CRC32", NULL},
     {STATE_READER, "java/util/zip/Inflater", NULL},
     {STATE_READER, "jdk/internal/misc/TerminatingThreadLocal", "set"},
+    /* A class of a jar may need one from a directory, whose file is then an input too. */
+    {STATE_READER, "jdk/internal/loader/Resource", "getBytes"},
+    {STATE_READER, "jdk/internal/loader/URLClassPath$FileLoader$1", NULL},
     {STATE_READER, "jdk/internal/perf/PerfCounter", NULL},
     {STATE_READER, "sun/nio/fs/NativeBuffer", "<init>"},
     {STATE_READER, "sun/nio/fs/UnixNativeDispatcher", "stat"},
@@ -153,6 +156,11 @@ const char *const launch_state_sources[] = {
 };
 
 const char *const launch_state_relays[] = {
+    "java/io/File.length",
+    "java/io/FileDescriptor.close",
+    "java/io/FileDescriptor.closeAll",
+    "java/io/FileInputStream.",
+    "java/io/FileInputStream$1.close",
     "java/lang/Boolean.getBoolean",
     "java/lang/Integer.getInteger",
     "java/lang/Long.getLong",

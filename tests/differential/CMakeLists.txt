@@ -17,6 +17,7 @@ add_custom_command(OUTPUT classes.stamp
     COMMAND ${ZVM_JDK}/bin/javac -d classes -XDignore.symbol.file
         --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
         ${sources} ${generated_sources}
+    COMMAND ${ZVM_JDK}/bin/jar --create --file classes.jar -C classes .
     COMMAND ${ZVM_JDK}/bin/javac -d modules/greeter ${module_sources}
     COMMAND ${ZVM_JDK}/bin/javac -d patch --patch-module java.base=${patch}
         ${patch}/java/util/Added.java
@@ -41,7 +42,7 @@ endforeach()
 add_custom_target(differential_programs ALL DEPENDS classes.stamp loopback.p12 functions host)
 
 # The suites share one daemon and boot image, which `start` and `stop` look after.
-set(suites mixed int comp aot no_image stress_gc launcher host randomness)
+set(suites mixed int comp aot no_image app_image stress_gc launcher host randomness)
 foreach(suite start ${suites} stop)
     add_test(NAME differential.${suite}
         COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${suite} --build ${PROJECT_BINARY_DIR}

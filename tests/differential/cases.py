@@ -23,6 +23,11 @@ class Case:
     compare_stderr: bool = False
     line_limit: int | None = None  # For output whose later lines describe the VM itself.
     line_prefix: str = ""  # Only the lines of standard output that begin so are compared.
+    ignored: str | None = None  # A pattern for those that are not.
+
+    def compares(self, line: str) -> bool:
+        is_ignored = self.ignored is not None and re.search(self.ignored, line) is not None
+        return line.startswith(self.line_prefix) and not is_ignored
 
 
 def directive(source: Path, name: str) -> str:
@@ -32,12 +37,14 @@ def directive(source: Path, name: str) -> str:
 
 
 def program_cases(classes: Path) -> list[Case]:
+    """`classes` is their directory, or the jar beside it."""
     cases = []
     for source in sorted(SOURCES.glob("programs/*.java")):
         arguments = [*shlex.split(directive(source, "options")), "-cp", str(classes), source.stem]
         status = int(directive(source, "status") or 0)
         cases.append(Case(source.stem, arguments, status, line_prefix=directive(source, "only")))
-    generated = sorted(path.stem for path in classes.glob("Generated*[0-9].class"))
+    directory = classes.with_suffix("")
+    generated = sorted(path.stem for path in directory.glob("Generated*[0-9].class"))
     return cases + [Case(name, ["-cp", str(classes), name]) for name in generated]
 
 

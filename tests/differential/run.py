@@ -3,6 +3,7 @@
 
   run.py mixed                     every program, in one execution mode
   run.py comp Casts Switches       some of them
+  run.py app_image                 every program from a jar, then from the image that this taught
   run.py launcher                  command lines, including wrong ones
   run.py host                      a C program that embeds libjvm.so
   run.py mixed --seeds 100 200     random programs from these seeds
@@ -10,17 +11,19 @@
 """
 
 import argparse
+import contextlib
 import difflib
 import os
 import pickle
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cases
@@ -38,6 +41,12 @@ MODES: dict[str, list[str]] = {
 LAUNCH_VARIABLES = {"LANG": "C.UTF-8", "TZ": "Asia/Tokyo", "TEST_VARIABLE": "set for the launch"}
 STANDARD_INPUT = b"typed\n"
 REPORTED_LINES = 20
+# What docs/images.md says that a program can notice of an app image, or that rules one out.
+UNFIT_FOR_APP_IMAGE = {"ClassUnloading", "SecurityChecks"}
+LINES_THAT_NOTICE_APP_IMAGE = {
+    "Strings": "^first intern",
+    "NativeInterface": "NoSuchMethodError.*missing",  # Worded by whether any class has the name.
+}
 
 
 @dataclass
@@ -54,10 +63,14 @@ class Session:
         self.root = root
         self.build: Path = arguments.build.resolve()
         self.classes = self.build / "tests/differential/classes"
+        self.jar = self.classes.with_suffix(".jar")
         self.java: Path = arguments.jdk / "bin/java"
         self.vmctl = self.build / "bin/vmctl"
         self.timeout: float = arguments.timeout
         self.variables = {"PATH": os.environ["PATH"], "VMCTL_DIR": str(root / "state")}
+        if arguments.suite != "app_image" and arguments.launcher is None:
+            # An image that appeared part-way through would change what the suite tests.
+            self.variables["VMCTL_NO_IMAGES"] = "1"
         self.own_daemon = arguments.launcher is None and arguments.suite != "host"
         self.stock = [str(self.java)]
         self.launcher = [str(self.vmctl), "launch"]
@@ -110,7 +123,7 @@ class Session:
                 stream.read().decode(errors="backslashreplace").split("\n")[: case.line_limit]
                 for stream in (stdout, stderr)
             )
-        return Outcome(status, [line for line in out if line.startswith(case.line_prefix)], err)
+        return Outcome(status, list(filter(case.compares, out)), err)
 
     def expected(self, case: Case) -> Outcome:
         """Stock runs each case once a session. The rename lets ctest run modes side by side."""
@@ -170,6 +183,8 @@ def select_cases(session: Session, arguments: argparse.Namespace) -> list[Case]:
         available = cases.launcher_cases(session.classes, modules, session.scratch())
     elif arguments.suite == "host":
         available = cases.host_cases(session.classes)
+    elif arguments.suite == "app_image":
+        available = cases.program_cases(session.jar)
     elif arguments.seeds:
         javac = session.java.with_name("javac")
         seeds = range(*arguments.seeds)
@@ -182,22 +197,48 @@ def select_cases(session: Session, arguments: argparse.Namespace) -> list[Case]:
     return [case for case in available if not arguments.names or case.name in arguments.names]
 
 
-def run_suite(session: Session, arguments: argparse.Namespace) -> bool:
-    if arguments.suite == "randomness":
-        return randomness_is_fresh(session)
-    options = MODES.get(arguments.suite, [])
-    selected = select_cases(session, arguments)
-    with ThreadPoolExecutor(arguments.jobs) as pool:
+def compare_all(session: Session, options: list[str], selected: list[Case], jobs: int) -> bool:
+    with ThreadPoolExecutor(jobs) as pool:
         passed = list(pool.map(lambda case: compare(session, options, case), selected))
     print(f"{sum(passed)} of {len(passed)} match stock")
     return all(passed)
+
+
+def app_image_matches(session: Session, selected: list[Case], jobs: int) -> bool:
+    # Some programs print their class path, so stock runs them anew.
+    selected = [
+        replace(case, name=f"{case.name}.jar", ignored=LINES_THAT_NOTICE_APP_IMAGE.get(case.name))
+        for case in selected
+        if case.name not in UNFIT_FOR_APP_IMAGE
+    ]
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(lambda case: session.run(session.launcher, case), selected))
+    session.control("preload", "-cp", session.jar, "Echo")
+    built_us = time.time_ns() // 1000
+    matches = compare_all(session, [], selected, jobs)
+    session.control("status")
+    with contextlib.closing(sqlite3.connect(session.root / "state/state/store.db")) as store:
+        query = "SELECT DISTINCT app FROM launch_history WHERE image = 'app' AND started_us > ?"
+        served = {app for (app,) in store.execute(query, [built_us])}
+    unserved = [case.name for case in selected if case.arguments[-1] not in served]
+    print(f"not run from the app image: {unserved}")
+    return matches and not unserved
+
+
+def run_suite(session: Session, arguments: argparse.Namespace) -> bool:
+    if arguments.suite == "randomness":
+        return randomness_is_fresh(session)
+    selected = select_cases(session, arguments)
+    if arguments.suite == "app_image":
+        return app_image_matches(session, selected, arguments.jobs)
+    return compare_all(session, MODES.get(arguments.suite, []), selected, arguments.jobs)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    suites = [*MODES, "launcher", "host", "randomness", "start", "stop"]
+    suites = [*MODES, "app_image", "launcher", "host", "randomness", "start", "stop"]
     parser.add_argument("suite", choices=suites)
     parser.add_argument("names", nargs="*", help="the cases to run; all by default")
     parser.add_argument("--build", type=Path, default=cases.SOURCES.parents[1] / "build")

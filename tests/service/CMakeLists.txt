@@ -9,7 +9,13 @@ add_custom_command(
             -d ${CMAKE_CURRENT_BINARY_DIR}/classes ${probe_sources}
     DEPENDS ${probe_sources}
     VERBATIM)
-add_custom_target(service_probe ALL DEPENDS classes/Probe.class)
+add_custom_command(
+    OUTPUT pupil/Pupil.class
+    COMMAND ${ZVM_JDK}/bin/javac -Xlint:all -Werror
+            -d ${CMAKE_CURRENT_BINARY_DIR}/pupil ${CMAKE_CURRENT_SOURCE_DIR}/Pupil.java
+    DEPENDS Pupil.java
+    VERBATIM)
+add_custom_target(service_probe ALL DEPENDS pupil/Pupil.class classes/Probe.class)
 
 add_executable(without_call native/without_call.c)
 target_link_libraries(without_call PRIVATE PkgConfig::seccomp)

@@ -50,3 +50,13 @@ class ImagesTest(ServiceTest):
         self.assert_route("zygote")
         loads = self.query("stats", "Probe")["classes"]
         self.assertIn("javax.sql.RowSet", {load["class"] for load in loads if load["from_image"]})
+
+        # An app's image goes when its boot image does, even if the app is not built again.
+        (self.directory / "app").mkdir()
+        self.vmctl("preload", "--classes", "list", "-cp", "app", "Main")
+        self.assertIsNotNone(self.query("cache")["apps"][0]["image"])
+        (self.directory / "app").rmdir()
+        (self.home / "cache/boot.img").unlink()
+        (self.home / "cache/boot.img").symlink_to(BUILD / "lib/boot.img")
+        self.assertEqual(UP_TO_DATE, self.vmctl("preload"))
+        self.assertEqual([None], [app["image"] for app in self.query("cache")["apps"]])
