@@ -204,9 +204,10 @@ bool zone_collection_is_due(void) {
 }
 
 /* The last quarter is for gaps, and for what the classes that are loaded have yet to need. */
-bool zone_room_is_short(void) {
+bool zone_room_is_short(SpaceId space) {
+    const Pool *pool = space == SPACE_CODE ? &code_pool : &data_pool;
     WITH_LOCK(&lock);
-    return data_pool.used > data_pool.capacity / 4 * 3;
+    return pool->used > pool->capacity / 4 * 3;
 }
 
 Space zone_object_space(void) {
@@ -217,6 +218,7 @@ Space zone_object_space(void) {
 }
 
 void zone_visit_all(void (*visit)(Zone *zone, void *context), void *context) {
+    WITH_LOCK(&lock);
     for (Zone *zone = zones; zone != NULL; zone = zone->next) {
         visit(zone, context);
     }
@@ -254,12 +256,13 @@ static void free_chunks(Pool *pool, Address next) {
     }
 }
 
-static void free_zone(const Zone *zone) {
-    symbol_release_all(zone);
-    Zone last_words = *zone; /* It lies in one of its own chunks. */
+static void free_zone(Zone **link) {
+    symbol_release_all(*link);
+    Zone copy = **link; /* It lies in one of its own chunks. */
     WITH_LOCK(&lock);
+    STORE_RELEASE(link, copy.next);
     for (ZonePartId id = 0; id < ZONE_PART_COUNT; id++) {
-        free_chunks(pool_of(id), last_words.parts[id].chunks);
+        free_chunks(pool_of(id), copy.parts[id].chunks);
     }
 }
 
@@ -275,8 +278,7 @@ void zone_free_dead(size_t slack) {
         if (zone->is_reached) {
             link = &zone->next;
         } else {
-            STORE_RELEASE(link, zone->next);
-            free_zone(zone);
+            free_zone(link);
         }
     }
     WITH_LOCK(&lock);

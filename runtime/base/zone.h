@@ -1,6 +1,6 @@
 /* runtime/base/zone.h: memory that is freed in one step, by the full collection that finds it
  * unreachable. A custom loader has a zone, and so has a hidden class that is not tied to its
- * loader. Invariants:
+ * loader, and each piece of compiled code that names something in a zone. Invariants:
  *  - The NULL zone stands for the spaces, which last for good. An image holds no other.
  *  - A zone owns whole granules, so any address in it leads to it.
  *  - It is reached by a reference to one of its objects, an instance of one of its classes, or a
@@ -35,6 +35,7 @@ struct Zone {
     Address anchor; /* The heap's three. */
     Address next_cell;
     Address cells_end;
+    Address code;    /* The compiler's: the last that it has placed here. */
     bool is_reached; /* False only during a full collection. */
 };
 
@@ -60,13 +61,14 @@ void *zone_copy(Zone *zone, SpaceId space, const void *data, size_t size);
 size_t zone_used_bytes(void);
 /* Whether the zones have grown enough to call for a full collection. */
 bool zone_collection_is_due(void);
-bool zone_room_is_short(void);
+bool zone_room_is_short(SpaceId space);
 /* The addresses that objects of zones may have. */
 Space zone_object_space(void);
+/* The visit allocates in no zone. */
+void zone_visit_all(void (*visit)(Zone *zone, void *context), void *context);
 
 /* The rest is for full collections, in this order. */
 
-void zone_visit_all(void (*visit)(Zone *zone, void *context), void *context);
 void zone_begin_marking(void);
 void zone_mark(Zone *zone);
 

@@ -1,5 +1,6 @@
 /* Every node passes through ir_add, when it is parsed and again in each later walk. */
 #include "compiler/ir.h"
+#include "heap/heap.h"
 #include "thread/thread.h"
 
 #define BUCKET_COUNT 256
@@ -104,6 +105,7 @@ Node *ir_object(Graph *graph, Object *object) {
     }
     Node *node = ir_new(graph, IR_CONSTANT, TYPE_REFERENCE, 0, NULL);
     if (object_is_pinned(object)) {
+        heap_hold(graph->self, object);
         node->value = (intptr_t)object;
     } else {
         node->value = (intptr_t)handle_new(graph->self, object);

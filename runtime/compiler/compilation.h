@@ -21,6 +21,7 @@ typedef struct {
     bool uses_profile;
     bool prunes;        /* What the interpreter has never seen is left out. */
     LIST(Zone *) zones; /* The code dies with any of them. */
+    Zone *zone;         /* Its own, if there are any of those. */
     LIST(Assumption) assumptions;
     struct MachineCode *machine_code;
 } Compilation;
@@ -45,7 +46,7 @@ void loops_optimize(Compilation *compilation);
 
 /* Runs in native state. False if the frame would be too large. */
 bool backend_generate(Compilation *compilation);
-/* Copies the code and its metadata into the spaces. */
+/* Copies the code and its metadata into its zone. */
 CompiledCode *backend_place(const Compilation *compilation);
 
 /* compile.c: all the phases up to backend_generate. The caller has a handle scope that lasts until

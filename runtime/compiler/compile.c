@@ -71,15 +71,30 @@ static void optimize(Compilation *compilation) {
     finish_phase(compilation, "layout");
 }
 
+/* What folding has found may be replaced where it came from, even in a stable field. */
+static void keep_constants(Compilation *compilation) {
+    const Graph *graph = &compilation->graph;
+    FOR_EACH(constant, graph->objects) {
+        compile_keep(compilation, ir_object_value(constant));
+        compile_keep(compilation, object_class(ir_object_value(constant)));
+    }
+    FOR_EACH(block, graph->order) {
+        FOR_EACH_NODE(node, block->first) {
+            if (node->operation == IR_CALL && node->inputs[0] != NULL &&
+                ir_is_constant(node->inputs[0])) {
+                compile_keep(compilation, (const void *)node->inputs[0]->value);
+            }
+        }
+    }
+}
+
 /* The code finds a constant that may move in a cell. Those in use bear the latest mark. */
 static void give_cells(Compilation *compilation, uint32_t live_mark) {
     Graph *graph = &compilation->graph;
-    Zone *zone = compilation->zones.count == 0
-                     ? NULL
-                     : compilation->zones.items[compilation->zones.count - 1];
     FOR_EACH(constant, graph->objects) {
         if ((constant->flags & NODE_MOVABLE) != 0 && constant->mark == live_mark) {
-            constant->value = address_of(heap_new_cell_in(zone, ir_object_value(constant)));
+            constant->value =
+                address_of(heap_new_cell_in(compilation->zone, ir_object_value(constant)));
         }
     }
 }
@@ -92,6 +107,11 @@ bool compile_run(Compilation *compilation) {
         return false;
     }
     optimize(compilation);
+    keep_constants(compilation);
+    if (compilation->zones.count > 0) {
+        compilation->zone = zone_create();
+        heap_hold(self, compilation->zone);
+    }
     give_cells(compilation, graph->entry->last->mark);
     thread_enter_native(self);
     bool is_generated = backend_generate(compilation);

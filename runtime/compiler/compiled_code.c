@@ -15,32 +15,64 @@ static size_t granule_of(const void *address) {
 void compiled_code_place(CompiledCode *code) {
     static Lock lock = LOCK_INITIALIZER;
     WITH_LOCK(&lock);
+    /* A return address may be the code's very end. */
+    Zone *zone = zone_of(code);
+    uint8_t *start = zone_allocate(zone, SPACE_CODE, code->size + 1);
+    code->start = address_of(start);
+    if (zone != NULL) {
+        code->previous = zone->code;
+        STORE_RELEASE(&zone->code, address_of(code));
+        return;
+    }
     if (directory == NULL) {
         size_t count = granule_of(window.spaces[SPACE_CODE].end);
         STORE_RELEASE(&directory, space_allocate(SPACE_MUTABLE, count * sizeof(Address)));
     }
-    /* A return address may be the code's very end. */
-    uint8_t *start = space_allocate(SPACE_CODE, code->size + 1);
-    code->start = address_of(start);
     code->previous = directory[granule_of(start)];
     for (size_t i = granule_of(start); i <= granule_of(start + code->size); i++) {
         STORE_RELEASE(&directory[i], address_of(code));
     }
 }
 
+static bool covers(const CompiledCode *code, const void *address) {
+    return address_of(address) - code->start <= code->size;
+}
+
+static const CompiledCode *find_in_zone(const Zone *zone, const void *address) {
+    const CompiledCode *code = zone == NULL ? NULL : address_to_pointer(LOAD_ACQUIRE(&zone->code));
+    while (code != NULL && !covers(code, address)) {
+        code = address_to_pointer(code->previous);
+    }
+    return code;
+}
+
 const CompiledCode *compiled_code_at(const void *address) {
     if (!space_contains(SPACE_CODE, address) || LOAD_ACQUIRE(&directory) == NULL) {
-        return NULL;
+        return find_in_zone(zone_of(address), address);
     }
     const CompiledCode *code = address_to_pointer(LOAD_ACQUIRE(&directory[granule_of(address)]));
     while (code != NULL && code->start > address_of(address)) {
         code = address_to_pointer(code->previous);
     }
-    return code != NULL && address_of(address) - code->start <= code->size ? code : NULL;
+    return code != NULL && covers(code, address) ? code : NULL;
+}
+
+typedef struct {
+    void (*visit)(const CompiledCode *code, void *context);
+    void *context;
+} CodeVisitor;
+
+static void visit_zone(Zone *zone, void *context) {
+    const CodeVisitor *visitor = context;
+    for (const CompiledCode *code = address_to_pointer(zone->code); code != NULL;
+         code = address_to_pointer(code->previous)) {
+        visitor->visit(code, visitor->context);
+    }
 }
 
 void compiled_code_visit_all(void (*visit)(const CompiledCode *code, void *context),
                              void *context) {
+    zone_visit_all(visit_zone, &(CodeVisitor){visit, context});
     for (size_t i = 0; directory != NULL && i <= granule_of(window.spaces[SPACE_CODE].top); i++) {
         for (const CompiledCode *code = address_to_pointer(directory[i]);
              code != NULL && granule_of(compiled_code_start(code)) == i;

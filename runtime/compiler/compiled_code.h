@@ -1,7 +1,7 @@
 /* runtime/compiler/compiled_code.h: machine code, and what is recorded about it.
  * Invariants:
- *  - Code is never patched or freed, nor are its records. They lie in the spaces, as do the tables
- * here.
+ *  - Code is never patched. Code that names something in a zone has a zone of its own, with its
+ *    records, cells and detours. The rest lies in the spaces, and is never freed.
  *  - Every return address into a method's code, and every access that may fault, has a record. */
 #pragma once
 
@@ -18,8 +18,8 @@ typedef struct {
 struct CompiledCode {
     Address start;
     uint32_t size;
-    Address method;     /* 0 for a detour, and once the method is unloaded. */
-    Address previous;   /* The code before it in the code space. */
+    Address method;     /* 0 for a detour. */
+    Address previous;   /* The code before it in the code space, or in its zone. */
     Address stands_for; /* Of a detour: the return address that it has replaced. */
     Address zones;      /* The Addresses of the zones that it names, ending in 0; 0 if none. */
     uint32_t osr_pc;
@@ -81,7 +81,7 @@ static inline Method *compiled_code_method(const CompiledCode *code) {
     return address_to_pointer(code->method);
 }
 
-/* Finds room for the code, and makes it known by its addresses. */
+/* Finds room for the code in its record's zone, and makes it known by its addresses. */
 void compiled_code_place(CompiledCode *code);
 const CompiledCode *compiled_code_at(const void *address);
 void compiled_code_visit_all(void (*visit)(const CompiledCode *code, void *context), void *context);

@@ -57,6 +57,9 @@ Method *compiler_method_at(const void *address);
 void compiler_write_perf_map(void); /* /tmp/perf-PID.map */
 /* For a full collection that has finished marking: drops the code that names a dead zone. */
 void compiler_forget_dead(void);
+/* For marking: reaches the zone of each entry's code once all that it names has been reached. True
+ * if there was such code. */
+bool compiler_reach_usable_code(void);
 
 /* For the image builder, after heap_freeze: compiles the methods as image code, laid out in this
  * order, and returns how many it compiled. */

@@ -47,6 +47,7 @@ void compiler_visit_roots(Frame *exit, RootVisitor *visit, void *context) {
         for (uint64_t count = record_read(&safepoint.roots); count > 0; count--) {
             visit(&value_at((ExitFrame *)exit, slot, record_read(&safepoint.roots))->l, context);
         }
+        zone_reach(safepoint.code);
         for (const Address *zone = address_to_pointer(safepoint.code->zones);
              zone != NULL && *zone != 0; zone++) {
             zone_reach(address_to_pointer(*zone));

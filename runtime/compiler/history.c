@@ -59,10 +59,6 @@ void history_note_trap(const Method *method, uint32_t pc, Trap trap) {
     history->traps[pc] |= 1 << trap;
 }
 
-static bool is_dead(const void *history) {
-    return zone_is_dead(history);
-}
-
 void history_forget_dead(void) {
-    table_remove_if(&histories, is_dead);
+    table_remove_if(&histories, zone_is_dead);
 }

@@ -20,7 +20,7 @@ typedef struct {
 static PERSISTENT Table dependents_by_fact;
 static Lock lock = LOCK_INITIALIZER;
 static Arena arena;
-static LIST(CompiledCode *) unloadable; /* Valid code that names something in a zone. */
+static LIST(CompiledCode *) unloadable; /* The code that has a zone. */
 
 static bool is_about(const void *dependents, const void *fact) {
     return ((const Dependents *)dependents)->fact == address_of(fact);
@@ -30,12 +30,13 @@ static void add_dependent(const void *fact, const CompiledCode *code) {
     Dependents *dependents =
         table_find(&dependents_by_fact, table_hash_address(fact), is_about, fact);
     if (dependents == NULL) {
-        dependents =
-            space_copy(SPACE_MUTABLE, &(Dependents){address_of(fact), 0}, sizeof *dependents);
+        dependents = zone_copy(zone_of(fact), SPACE_MUTABLE, &(Dependents){address_of(fact), 0},
+                               sizeof *dependents);
         table_add(&dependents_by_fact, table_hash_address(fact), dependents);
     }
     Dependent dependent = {address_of(code), dependents->first};
-    dependents->first = address_of(space_copy(SPACE_MUTABLE, &dependent, sizeof dependent));
+    dependents->first =
+        address_of(zone_copy(zone_of(code), SPACE_MUTABLE, &dependent, sizeof dependent));
 }
 
 static bool holds(Assumption assumption) {
@@ -66,8 +67,8 @@ static void enter(const CompiledCode *code) {
 }
 
 static void note_zones(const Compilation *compilation, CompiledCode *code) {
-    Address *zones =
-        space_allocate(SPACE_CONSTANT, (compilation->zones.count + 1) * sizeof(Address));
+    Address *zones = zone_allocate(zone_of(code), SPACE_CONSTANT,
+                                   (compilation->zones.count + 1) * sizeof(Address));
     for (uint32_t i = 0; i < compilation->zones.count; i++) {
         zones[i] = address_of(compilation->zones.items[i]);
     }
@@ -93,10 +94,15 @@ const CompiledCode *install_code(const Compilation *compilation) {
     return code;
 }
 
+static const CompiledCode **holder_of(const CompiledCode *code) {
+    Method *method = compiled_code_method(code);
+    return code->osr_pc == NO_OSR ? &method->compiled
+                                  : &history_osr_entry(method, code->osr_pc)->code;
+}
+
 static bool withdraw(const CompiledCode *code) {
     Method *method = compiled_code_method(code);
-    const CompiledCode **holder =
-        code->osr_pc == NO_OSR ? &method->compiled : &history_osr_entry(method, code->osr_pc)->code;
+    const CompiledCode **holder = holder_of(code);
     if (*holder != code) {
         return false;
     }
@@ -153,22 +159,43 @@ static bool names_dead_zone(const CompiledCode *code) {
     return *zone != 0;
 }
 
-/* Running code keeps its zones, so none of this has a frame. */
+bool compiler_reach_usable_code(void) {
+    bool has_reached = false;
+    FOR_EACH(code, unloadable) {
+        if (zone_is_dead(code) && *holder_of(code) == code && !names_dead_zone(code)) {
+            zone_reach(code);
+            has_reached = true;
+        }
+    }
+    return has_reached;
+}
+
+static void drop_dead_dependents(void *item, UNUSED void *context) {
+    for (Address *link = &((Dependents *)item)->first; *link != 0;) {
+        Dependent *dependent = address_to_pointer(*link);
+        if (zone_is_dead(dependent)) {
+            *link = dependent->next;
+        } else {
+            link = &dependent->next;
+        }
+    }
+}
+
+/* Running code keeps its own zone and those that it names, so none of this has a frame. */
 void compiler_forget_dead(void) {
     uint32_t kept = 0;
     FOR_EACH(code, unloadable) {
-        if (!names_dead_zone(code)) {
-            unloadable.items[kept++] = code;
-            continue;
-        }
-        code->is_invalid = true;
-        if (zone_is_dead(compiled_code_method(code))) {
-            code->method = 0;
-        } else {
+        if (zone_is_dead(code)) {
             withdraw(code);
+        } else {
+            unloadable.items[kept++] = code;
         }
     }
+    if (kept != unloadable.count) {
+        table_visit(&dependents_by_fact, drop_dead_dependents, NULL);
+    }
     unloadable.count = kept;
+    table_remove_if(&dependents_by_fact, zone_is_dead);
     history_forget_dead();
     queue_forget_dead();
 }

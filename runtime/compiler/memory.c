@@ -145,10 +145,11 @@ void memory_note(Block *block, Node *node) {
     }
     if (node->operation == IR_STORE && node->exact_type == TYPE_REFERENCE) {
         const Node *value = node->inputs[2];
-        bool is_pinned = ir_is_constant(value) && (value->flags & NODE_MOVABLE) == 0;
+        bool is_immortal = ir_is_constant(value) && (value->flags & NODE_MOVABLE) == 0 &&
+                           zone_of(ir_object_value(value)) == NULL;
         bool is_young = memory->youngest != NULL && node->inputs[0] == memory->youngest;
         node->flags =
-            is_pinned || is_young ? node->flags | NODE_NO_CARD : node->flags & ~NODE_NO_CARD;
+            is_immortal || is_young ? node->flags | NODE_NO_CARD : node->flags & ~NODE_NO_CARD;
     }
     if ((node->operation == IR_LOAD || node->operation == IR_STORE) && node->alias > ALIAS_ANY) {
         if (memory->count == MAX_ACCESSES) {

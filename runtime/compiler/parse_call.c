@@ -101,6 +101,7 @@ static void add_call(Parser *parser, Call *call, CallKind kind, Node *target,
 
 static void call_directly(Parser *parser, Call *call, Method *callee) {
     Node *result = NULL;
+    compile_keep(parser->compilation, callee);
     if (callee->argument_count == call->count &&
         intrinsic_expand(parser, callee, call->arguments, &result)) {
         parser_leave(parser, &call->ends, call->type == TYPE_VOID ? NULL : result);
@@ -191,6 +192,7 @@ static void call_seen_classes(Parser *parser, Call *call, const Site *site, Meth
 static void call_dispatched(Parser *parser, Call *call, Method *resolved, const Site *site) {
     Graph *graph = parser->graph;
     Node *receiver = call->arguments[0];
+    compile_keep(parser->compilation, resolved);
     Method *target = find_only_target(parser, facts_stamp(graph->current, receiver), resolved);
     if (target != NULL) {
         call_directly(parser, call, target);

@@ -64,7 +64,7 @@ static void clear_state(Method *method, uint8_t bit) {
 static bool may_compile(const Method *method) {
     const Space *code = &window.spaces[SPACE_CODE];
     return compiler_can_run_image_code() && code->end - code->top > (ptrdiff_t)CODE_SPACE_RESERVE &&
-           compile_is_chosen(method);
+           !zone_room_is_short(SPACE_CODE) && compile_is_chosen(method);
 }
 
 void policy_compile(Thread *self, Method *method, uint32_t osr_pc) {

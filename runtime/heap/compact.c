@@ -3,6 +3,7 @@
  * block of 64 words plus the bits set before it, so no forwarding address is stored in the heap,
  * and references can be updated in any order, before or after their objects move. Parallel workers
  * could therefore take cards, stack entries and runs of blocks each for themselves. */
+#include "compiler/compiler.h"
 #include "heap/collector.h"
 #include "link/link.h"
 
@@ -123,7 +124,9 @@ static void mark_live_objects(Space pinned) {
     zones_reach_from_frames();
     cards_visit(pinned, CARD_DIRTY | CARD_REMEMBERED, mark_card, &marker);
     roots_visit(trace_slot, &marker);
-    drain(&marker);
+    do {
+        drain(&marker);
+    } while (compiler_reach_usable_code());
     references_process(&(Tracer){survives, trace_slot, &marker});
 }
 

@@ -41,12 +41,12 @@ void zones_reach_from_frames(void) {
 }
 
 bool heap_make_room_for_class(Thread *self) {
-    if (zone_room_is_short()) {
+    if (zone_room_is_short(SPACE_MUTABLE)) {
         safepoint_begin(self);
         collect_run(COLLECT_SOFT, "Metadata GC Clear Soft References", 0);
         safepoint_end(self);
         references_announce_pending(self);
-        if (zone_room_is_short()) {
+        if (zone_room_is_short(SPACE_MUTABLE)) {
             heap_report_exhaustion(self, "Metaspace");
             return false;
         }

@@ -57,9 +57,24 @@ static Value call_jni(Thread *self, Method *method, const void *function, const 
     return convert_result(self, method->result_type, &call);
 }
 
+/* A builtin may use a class that only an argument keeps from being unloaded. Compiled code, unlike
+ * other callers, lets go of what it passes. */
+static void hold_arguments(Thread *self, const Method *method, const Value *arguments) {
+    const Frame *caller = self->top_frame->caller;
+    if (caller == NULL || caller->kind != FRAME_EXIT || !zone_any_exists()) {
+        return;
+    }
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        if (method_argument_type(method, i) == TYPE_REFERENCE) {
+            handle_new(self, arguments[i].l);
+        }
+    }
+}
+
 static inline Value call_bound(Thread *self, Method *method, Binding binding, const void *function,
                                const Value *arguments) {
     if (binding.library == LIBRARY_BUILTINS) {
+        hold_arguments(self, method, arguments);
         return ((BuiltinFunction *)function)(self, arguments);
     }
     if (UNLIKELY(options.building_image)) {

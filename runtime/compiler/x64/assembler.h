@@ -133,9 +133,10 @@ typedef enum {
 
 typedef uint32_t Label; /* 0 is none. */
 
-/* Set `arena`, and leave the rest zero. */
+/* Set the first two, and leave the rest zero. */
 typedef struct {
     Arena *arena;
+    Zone *zone;          /* For the data that the code refers to. */
     LIST(uint8_t) bytes; /* Without the patches. */
     LIST(struct X64Patch) patches;
     LIST(struct X64LabelPlace) labels;

@@ -431,6 +431,7 @@ bool backend_generate(Compilation *compilation) {
     compilation->machine_code = emitter;
     emitter->compilation = compilation;
     emitter->assembler = ARENA_NEW(&compilation->arena, X64Assembler, 1);
+    emitter->assembler->zone = compilation->zone;
     emitter->assembler->arena = &compilation->arena;
     emitter->allocation.graph = &compilation->graph;
     target_lower(&compilation->graph);

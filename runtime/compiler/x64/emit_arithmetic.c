@@ -58,7 +58,7 @@ static void emit_floating_binary(Emitter *emitter, X64Opcode opcode) {
     const Node *right = emitter->node->inputs[1];
     x64_vex(emitter->assembler, scalar(opcode, right->type), X64_DWORD, emitter_output(emitter),
             emitter_input(emitter, 0),
-            ir_is_constant(right) ? emit_floating_constant(right->value)
+            ir_is_constant(right) ? emit_floating_constant(emitter->assembler, right->value)
                                   : x64_register(emitter_input(emitter, 1)));
 }
 
@@ -111,7 +111,7 @@ static void emit_sign_change(Emitter *emitter, X64Opcode opcode) {
     Type type = emitter->node->type;
     int64_t sign = type == TYPE_DOUBLE ? INT64_MIN : INT32_MIN;
     x64_load(emitter->assembler, x64_width_of(type), VECTOR_SCRATCH,
-             emit_floating_constant(opcode == X64_VEX_AND ? ~sign : sign));
+             emit_floating_constant(emitter->assembler, opcode == X64_VEX_AND ? ~sign : sign));
     x64_vex(emitter->assembler, opcode, X64_DWORD, emitter_output(emitter), VECTOR_SCRATCH,
             x64_register(emitter_input(emitter, 0)));
 }

@@ -1,7 +1,7 @@
 #include "compiler/x64/emitter.h"
 
-X64Operand emit_floating_constant(int64_t bits) {
-    return x64_absolute(space_copy(SPACE_CONSTANT, &bits, sizeof bits));
+X64Operand emit_floating_constant(const X64Assembler *assembler, int64_t bits) {
+    return x64_absolute(zone_copy(assembler->zone, SPACE_CONSTANT, &bits, sizeof bits));
 }
 
 static void load_constant(X64Assembler *assembler, X64Register target, const Node *constant) {
@@ -10,7 +10,7 @@ static void load_constant(X64Assembler *assembler, X64Register target, const Nod
         if (constant->value == 0) {
             x64_vex(assembler, X64_VEX_XOR, X64_DWORD, target, target, x64_register(target));
         } else {
-            x64_load(assembler, width, target, emit_floating_constant(constant->value));
+            x64_load(assembler, width, target, emit_floating_constant(assembler, constant->value));
         }
     } else if ((constant->flags & NODE_MOVABLE) != 0) {
         x64_load(assembler, X64_DWORD, target, x64_memory(NO_REGISTER, constant->value));

@@ -57,7 +57,7 @@ void emit_parallel_moves(Emitter *emitter, const Move *moves);
 bool emit_has_moves(const Emitter *emitter, const Move *moves);
 void emit_input_to(Emitter *emitter, uint32_t index, X64Register target);
 void emit_output_from(Emitter *emitter, X64Register source);
-X64Operand emit_floating_constant(int64_t bits);
+X64Operand emit_floating_constant(const X64Assembler *assembler, int64_t bits);
 
 /* emit_arithmetic.c */
 void emit_arithmetic(Emitter *emitter);

@@ -157,7 +157,7 @@ CompiledCode *backend_place(const Compilation *compilation) {
         memcpy(bytes + size, emitter->record_bytes.items + record->start, record->size);
         size += record->size;
     }
-    CompiledCode *code = space_copy(SPACE_CONSTANT, draft, head_size + size);
+    CompiledCode *code = zone_copy(compilation->zone, SPACE_CONSTANT, draft, head_size + size);
     compiled_code_place(code);
     x64_write(assembler, address_to_pointer(code->start));
     return code;

@@ -260,7 +260,7 @@ const uint8_t *stubs_new_detour(const uint8_t *return_address) {
     SCOPED_ARENA(arena);
     X64Assembler assembler = {.arena = &arena};
     x64_call_address(&assembler, stubs.services[SERVICE_RESUME]);
-    CompiledCode *code = space_allocate(SPACE_CONSTANT, sizeof *code);
+    CompiledCode *code = zone_allocate(zone_of(return_address), SPACE_CONSTANT, sizeof *code);
     *code =
         (CompiledCode){.size = x64_lay_out(&assembler), .stands_for = address_of(return_address)};
     compiled_code_place(code);

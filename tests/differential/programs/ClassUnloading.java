@@ -32,6 +32,10 @@ public class ClassUnloading {
             return supplier;
         }
 
+        public static void publish() {
+            kept = Guest.class;
+        }
+
         public static Object failure() {
             return new IllegalStateException();
         }
@@ -153,6 +157,36 @@ public class ClassUnloading {
         }.loadClass("ClassUnloading$Heir");
     }
 
+    /** Makes a caller hot, so that its code inlines the guest's and holds the guest's constants. */
+    static Object heat(Supplier<?> guest) {
+        int count = 0;
+        for (int i = 0; i < 1000000; i++) {
+            count += ((int[]) guest.get()).length;
+        }
+        return count;
+    }
+
+    /** The last store is by compiled code, of a constant, to a slot that collections have passed. */
+    static WeakReference<?> publishWhenHot(Class<?> guest) throws ReflectiveOperationException {
+        Method publish = guest.getMethod("publish");
+        for (int i = 0; i < 20000; i++) {
+            publish.invoke(null);
+        }
+        kept = null;
+        System.gc();
+        publish.invoke(null);
+        return new WeakReference<>(guest);
+    }
+
+    static void showCompiledCode() throws Throwable {
+        for (int round = 0; round < 3; round++) {
+            WeakReference<?> guest = link(() -> load(PREFIX), loaded -> heat(instantiate(loaded)));
+            Check.show("hot guest dies", dies(guest), kept);
+        }
+        WeakReference<?> guest = publishWhenHot(load(PREFIX));
+        Check.show("published mirror keeps", survives(guest), kept);
+    }
+
     static Object pauseInside(Class<?> guest, Semaphore leave) throws Throwable {
         Semaphore entered = new Semaphore(0);
         Method[] only = {guest.getMethod("pause", Semaphore.class, Semaphore.class)};
@@ -232,6 +266,7 @@ public class ClassUnloading {
         showKeeping("subclass", () -> load(PREFIX), ClassUnloading::defineHeir);
         showKeeping("proxy", () -> load(PREFIX), guest -> Proxy.newProxyInstance(
                 guest.getClassLoader(), new Class<?>[] {Runnable.class}, (p, m, a) -> null));
+        showCompiledCode();
         showFrame();
         showStackTrace();
         showStatics();
