@@ -278,15 +278,10 @@ static const struct {
     {"-Xshare:off", &options.images_off, true},
     {"-Xshare:auto", &options.images_off, false},
     {"-Xshare:on", &options.images_off, false},
-    {"-Xverify", &options.verification_off, false},
-    {"-Xverify:all", &options.verification_off, false},
-    {"-Xverify:none", &options.verification_off, true},
-    {"-Xverify:remote", &options.verification_off, false},
     {.option = "-verbose:jni"},
     {.option = "-verbose:module"},
     {.option = "-Xcheck:jni"},
     {.option = "-Xdebug"},
-    {.option = "-Xfuture"},
     {.option = "-Xnoagent"},
     {.option = "-Xnoclassgc"},
 };
@@ -296,6 +291,15 @@ static const char *const mode_options[] = {
     [MODE_INTERPRET] = "-Xint",
     [MODE_COMPILE] = "-Xcomp",
     [MODE_AOT_ONLY] = "-Xaot:only",
+};
+
+static const struct {
+    const char *option;
+    Verification value;
+} verification_options[] = {
+    {"-Xfuture", VERIFICATION_ALL},           {"-Xverify", VERIFICATION_ALL},
+    {"-Xverify:all", VERIFICATION_ALL},       {"-Xverify:none", VERIFICATION_NONE},
+    {"-Xverify:remote", VERIFICATION_REMOTE},
 };
 
 static OptionResult parse_option(const char *option) {
@@ -310,6 +314,12 @@ static OptionResult parse_option(const char *option) {
     for (ExecutionMode mode = 0; mode < COUNT_OF(mode_options); mode++) {
         if (strcmp(option, mode_options[mode]) == 0) {
             options.mode = mode;
+            return OPTION_ACCEPTED;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(verification_options); i++) {
+        if (strcmp(option, verification_options[i].option) == 0) {
+            options.verification = verification_options[i].value;
             return OPTION_ACCEPTED;
         }
     }

@@ -12,6 +12,12 @@ typedef enum {
     MODE_AOT_ONLY,  /* -Xaot:only: no machine code is generated. */
 } ExecutionMode;
 
+typedef enum {
+    VERIFICATION_REMOTE, /* Of all classes but the JDK's and the boot loader's. */
+    VERIFICATION_NONE,
+    VERIFICATION_ALL,
+} Verification;
+
 typedef struct {
     const char *key;
     const char *value;
@@ -43,14 +49,14 @@ typedef struct {
 
 typedef struct {
     ExecutionMode mode;
+    Verification verification; /* -Xverify */
     bool building_image;
     bool images_off;        /* -Xshare:off */
     bool reduce_signal_use; /* -Xrs */
     bool enable_preview;
-    bool verification_off; /* -Xverify:none */
-    bool verbose_class;    /* -verbose:class */
-    bool verbose_gc;       /* -verbose:gc, -Xlog:gc */
-    int gc_log;            /* The descriptors that those two print to. */
+    bool verbose_class; /* -verbose:class */
+    bool verbose_gc;    /* -verbose:gc, -Xlog:gc */
+    int gc_log;         /* The descriptors that those two print to. */
     int class_log;
     uint64_t max_heap; /* Here and below, 0 asks for the default. */
     uint64_t initial_heap;

@@ -34,6 +34,9 @@ static const char *find_refusal(void) {
     if (options.images_off) {
         return "-Xshare:off";
     }
+    if (options.verification == VERIFICATION_ALL) {
+        return "-Xverify:all";
+    }
     if (!compiler_can_run_image_code()) {
         return "the image was built for a processor with other features";
     }

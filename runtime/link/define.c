@@ -40,7 +40,8 @@ static const ClassFile *parse(Thread *self, Zone *zone, const ClassDefinition *d
     ClassFileInput input = {
         .bytes = bytes,
         .name = definition->name != NULL ? definition->name->text : NULL,
-        .is_trusted = is_mapped || definition->honours_vm_annotations,
+        .is_trusted = (is_mapped || definition->honours_vm_annotations) &&
+                      options.verification != VERIFICATION_ALL,
         .allows_preview = options.enable_preview,
         .zone = zone,
     };
@@ -179,9 +180,10 @@ static Class *derive(Thread *self, Zone *zone, const ClassDefinition *definition
     if (traits_is_accessor(class)) {
         class->flags |= CLASS_SKIPS_ACCESS_CHECKS;
     }
-    class->needs_verifying = class->loader != loader_boot() &&
-                             !class_has(class, CLASS_SKIPS_ACCESS_CHECKS) &&
-                             !modules_file_contains(file->bytes.data);
+    class->needs_verifying =
+        !class_has(class, CLASS_SKIPS_ACCESS_CHECKS) &&
+        (options.verification == VERIFICATION_ALL ||
+         (class->loader != loader_boot() && !modules_file_contains(file->bytes.data)));
     bool is_linked = check_supertypes(self, class) &&
                      link_members(self, class, definition->honours_vm_annotations);
     return is_linked ? class : NULL;

@@ -49,7 +49,7 @@ static void set_up_frame(Verifier *verifier) {
     *frame = (VerifyFrame){
         .locals = ARENA_NEW(verifier->arena, VerifyType, verifier->code.max_locals),
         .stack = ARENA_NEW(verifier->arena, VerifyType, verifier->code.max_stack),
-        .this_is_uninitialized = symbol_is(method->name, "<init>"),
+        .this_is_uninitialized = symbol_is(method->name, "<init>") && method->owner->super != NULL,
     };
     if (!method_is_static(method)) {
         verify_write_local(verifier, 0,
@@ -145,10 +145,10 @@ static bool verify_class(Thread *self, Class *class) {
 }
 
 bool link_verify(Thread *self, Class *class) {
-    if (!LOAD_ACQUIRE(&class->needs_verifying) || options.verification_off) {
+    if (!LOAD_ACQUIRE(&class->needs_verifying) || options.verification == VERIFICATION_NONE) {
         return true;
     }
-    if (!thread_poll(self) || !link_verify(self, class->super)) {
+    if (!thread_poll(self) || (class->super != NULL && !link_verify(self, class->super))) {
         return false;
     }
     for (uint32_t i = 0; i < class->interface_count; i++) {

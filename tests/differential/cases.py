@@ -78,11 +78,11 @@ def write_jar(path: Path, manifest: str, members: list[Path]) -> None:
 
 
 def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
-    for name in ("lib", "cut", "sources"):
+    for name in ("lib", "cut", "mistyped", "sources"):
         (directory / name).mkdir(parents=True)
     for source in [classes / "Echo.class", classes / "Origins.class", *classes.glob("Exit*")]:
         shutil.copy(source, directory)
-    for source in [classes / "Exhaust.class", *classes.glob("Unfit*")]:
+    for source in [classes / "Exhaust.class", classes / "VerifiedLibrary.class", *classes.glob("Unfit*")]:
         shutil.copy(source, directory)
     shutil.copytree(modules, directory / "modules")
     echo = directory / "Echo.class"
@@ -103,6 +103,8 @@ def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
     (directory / "cut/Echo.class").write_bytes(echo.read_bytes()[:200])
     (directory / "cut/app.jar").write_bytes((directory / "app.jar").read_bytes()[:300])
     shutil.copy(echo, directory / "cut/Renamed.class")
+    mistyped = echo.read_bytes().replace(b"\x13java/io/PrintStream", b"\x13java/io/PrintWriter")
+    (directory / "mistyped/Echo.class").write_bytes(mistyped)
     source_text = (SOURCES / "launcher/Echo.java").read_text()
     (directory / "sources/Echo.java").write_text(source_text)
     (directory / "sources/script").write_text(f"#!/usr/bin/env java\n{source_text}")
@@ -182,6 +184,8 @@ def launcher_cases(classes: Path, modules: Path, directory: Path) -> list[Case]:
         case("initializer_throws", "'Unfit$FailsToInitialize'", 1),
         case("truncated_class", "-cp cut Echo", 1, lines=1),
         case("misnamed_class", "-cp cut Renamed", 1, lines=1),
+        case("unverifiable_boot_class", "-Xverify:all -Xbootclasspath/a:mistyped Echo", 1, lines=1),
+        case("verified_library", "-Xverify:all VerifiedLibrary"),
         case("truncated_jar", "-jar cut/app.jar", 1),
         case("unknown_option", "--bogus Echo", 1),
         case("malformed_size", "-Xmx1x Echo", 1),
