@@ -82,7 +82,8 @@ def write_launcher_files(classes: Path, modules: Path, directory: Path) -> None:
         (directory / name).mkdir(parents=True)
     for source in [classes / "Echo.class", classes / "Origins.class", *classes.glob("Exit*")]:
         shutil.copy(source, directory)
-    for source in [classes / "Exhaust.class", classes / "VerifiedLibrary.class", *classes.glob("Unfit*")]:
+    shutil.copy(classes / "VerifiedLibrary.class", directory)
+    for source in [classes / "Exhaust.class", *classes.glob("Unfit*")]:
         shutil.copy(source, directory)
     shutil.copytree(modules, directory / "modules")
     echo = directory / "Echo.class"
