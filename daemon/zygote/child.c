@@ -125,7 +125,8 @@ static void on_start(const char *main_class, void *context) {
     Wire__App app = WIRE__APP__INIT;
     app.pid = getpid();
     /* A longer message could be split, and mix with another child's. */
-    AUTO_FREE char *name = strndup(main_class, MAX_NAME_LENGTH);
+    char name[MAX_NAME_LENGTH];
+    *stpncpy(name, main_class, sizeof name - 1) = '\0';
     app.main_class = name;
     frame_post(handover->own.announcer, FRAME_MESSAGE(NAMED, named, &app), -1);
     fd_close_if_open(&handover->own.announcer);

@@ -9,9 +9,12 @@
 #include "thread/thread.h"
 #include "zvm.h"
 
+#include <fcntl.h>
 #include <jni.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The VM rejects an -Xss outside these bounds, and needs a usable stack to say so. */
 #define SMALLEST_STACK_SIZE (128 * KB)
@@ -80,7 +83,20 @@ static bool read_command(int argument_count, char **arguments) {
     return valid;
 }
 
+/* Otherwise the next file to be opened would get the number, and System.out would write into it.
+ * What takes its place fails all I/O, as a closed descriptor does. */
+static void occupy_closed_streams(void) {
+    struct pollfd streams[] = {{.fd = STDIN_FILENO}, {.fd = STDOUT_FILENO}, {.fd = STDERR_FILENO}};
+    poll(streams, COUNT_OF(streams), 0);
+    for (size_t i = 0; i < COUNT_OF(streams); i++) {
+        if ((streams[i].revents & POLLNVAL) != 0 && fcntl(streams[i].fd, F_GETFD) < 0) {
+            open("/", O_PATH | O_CLOEXEC);
+        }
+    }
+}
+
 _Noreturn void zvm_launch(const ZvmLaunch *launch) {
+    occupy_closed_streams();
     host = *launch;
     selection_set_app_directory(launch->app_images);
     if (read_command(launch->argument_count, launch->arguments)) {

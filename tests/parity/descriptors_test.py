@@ -47,9 +47,10 @@ class DescriptorsTest(WarmTest):
 
     def test_a_file_that_the_program_opens_never_becomes_a_closed_stream(self) -> None:
         self.write("kept", "")
-        closed = script('"$@" <&- >&- 2>&-; cat kept')
-        outcome = self.assert_like_java("hold", "kept", "say", "out", "warn", "err", wrapper=closed)
-        self.assertEqual(Outcome(0), outcome)
+        for closing in (">&-", "2>&-", "<&- >&- 2>&-"):
+            self.assert_like_java("hold", "kept", "say", "out", "warn", "err",
+                                  wrapper=shell("exec " + closing))
+            self.assertEqual("", (self.directory / "kept").read_text())
 
     def test_a_reader_sees_the_end_of_a_stream_that_the_program_closes(self) -> None:
         steps = ("say", "ready", "close-output", "read")
