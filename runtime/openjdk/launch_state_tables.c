@@ -37,6 +37,7 @@ const StateItem launch_state_items[] = {
     {STATE_CLEARED, "java/lang/ClassLoader", "scl"},
     {STATE_CLEARED, "java/lang/System", "allowSecurityManager"},
     {STATE_CLEARED, "java/lang/System", "initialErrStream"},
+    {STATE_READER, "java/lang/System", "initPhase3"},
 
     /* launch_state_restore. */
     {STATE_CLEARED, "java/util/Locale", "defaultLocale"},
@@ -100,6 +101,7 @@ const char *const launch_state_properties[] = {
     "file.encoding",
     "java.class.path",
     "java.library.path",
+    "java.security.manager",
     "java.vm.info",
     "jdk.module.add",
     "jdk.module.limitmods",

@@ -41,8 +41,8 @@ MODES: dict[str, list[str]] = {
 LAUNCH_VARIABLES = {"LANG": "C.UTF-8", "TZ": "Asia/Tokyo", "TEST_VARIABLE": "set for the launch"}
 STANDARD_INPUT = b"typed\n"
 REPORTED_LINES = 20
-# What docs/images.md says that a program can notice of an app image, or that rules one out.
-UNFIT_FOR_APP_IMAGE = {"ClassUnloading", "SecurityChecks"}
+# What docs/images.md says that a program can notice of an app image.
+UNFIT_FOR_APP_IMAGE = {"ClassUnloading"}
 LINES_THAT_NOTICE_APP_IMAGE = {
     "Strings": "^first intern",
     "NativeInterface": "NoSuchMethodError.*missing",  # Worded by whether any class has the name.
