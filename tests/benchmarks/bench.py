@@ -1,8 +1,9 @@
 """Times Zygote VM beside stock `java`, and checks that both print the same.
 
 The VMs take turns, so that a change in the machine's load falls on both. Times are medians of the
-wall time of whole processes. Page faults are counted over the whole machine, which includes the
-daemon's processes, so measure on an idle one.
+wall time of whole processes, or in the steady and jni groups of one round after a warm-up. Page
+faults are counted over the whole machine, which includes the daemon's processes, so measure on an
+idle one.
 """
 
 import argparse
@@ -26,6 +27,9 @@ STAGE_COUNT = 12
 PAUSE_SECONDS = 0.1  # Lets the daemon prepare its next child, and the caches cool.
 TIMEOUT_SECONDS = 600
 OUTPUT_DIRECTORY = Path("out")
+ROUND_TIMES = Path("round-times")
+WARM_UP_SECONDS = 2.0
+MEASURED_SECONDS = 1.0
 
 LAUNCHES = {
     "hello": ["-cp", "classes", "Hello"],
@@ -34,12 +38,10 @@ LAUNCHES = {
     "javac": ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", str(OUTPUT_DIRECTORY), "@app"],
     "javap": ["-m", "jdk.jdeps/com.sun.tools.javap.Main", "-c", "-p", "java.util.ArrayList"],
 }
-STEADY = {
-    path.stem.lower(): ["-cp", "classes", path.stem]
-    for path in sorted(SOURCES.glob("steady/*.java"))
-}
+STEADY = {path.stem.lower(): [path.stem] for path in sorted(SOURCES.glob("steady/*.java"))}
+JNI = {"to-c": ["CallsToC"], "to-java": ["CallsToJava"]}
 CHURN = {"churn": ["-Xmx64m", "-cp", "classes", "Churn"]}
-GROUPS = {"launches": LAUNCHES, "steady": STEADY, "memory": CHURN}
+GROUPS = {"launches": LAUNCHES, "steady": STEADY, "jni": JNI, "memory": CHURN}
 
 
 class BenchmarkError(Exception):
@@ -50,6 +52,12 @@ class BenchmarkError(Exception):
 class Sample:
     seconds: float
     faults: int
+
+
+@dataclass
+class Round:
+    wall: float
+    cpu: float
 
 
 @dataclass
@@ -82,8 +90,8 @@ class Benchmark:
         self.arguments = arguments
         self.expected: bytes | None = None
 
-    def run(self, launcher: list[str]) -> Sample:
-        command = launcher + self.arguments
+    def run(self, launcher: list[str], *more_arguments: str) -> Sample:
+        command = [*launcher, *self.arguments, *more_arguments]
         with tempfile.TemporaryFile() as stdout:
             faults = machine_page_faults()
             started = time.perf_counter()
@@ -149,25 +157,54 @@ def time_launches(names: list[str], commands: Commands, vmctl: Path, rounds: int
             )
 
 
-def time_programs(
-    title: str, programs: dict[str, list[str]], commands: Commands, rounds: int, with_xint: bool
+def time_round(benchmark: Benchmark, launcher: list[str], warm_up: float, measured: float) -> Round:
+    benchmark.run(launcher, str(warm_up), str(measured), str(ROUND_TIMES))
+    return Round(*map(float, ROUND_TIMES.read_text().split()))
+
+
+def median_rounds(benchmark: Benchmark, launchers: list[list[str]], runs: int) -> list[Round]:
+    turns = [
+        [time_round(benchmark, each, WARM_UP_SECONDS, MEASURED_SECONDS) for each in launchers]
+        for _ in range(runs)
+    ]
+    return [
+        Round(
+            statistics.median(each.wall for each in taken),
+            statistics.median(each.cpu for each in taken),
+        )
+        for taken in zip(*turns)
+    ]
+
+
+def format_ratios(ratios: list[float]) -> list[str]:
+    return [f"{ratio:.2f}x" for ratio in ratios]
+
+
+def time_steady_state(
+    title: str, programs: dict[str, list[str]], commands: Commands, runs: int, with_xint: bool
 ) -> None:
-    print_row(title, "stock", "ours", "speed-up", *(("stock -Xint", "speed-up") * with_xint))
+    print_row(title, "stock", "ours", "speed-up", "in CPU time", *(["over -Xint"] * with_xint))
     speed_ups: list[list[float]] = []
     for name, arguments in programs.items():
-        benchmark = Benchmark(arguments)
-        stock, ours = benchmark.medians([commands.stock, commands.daemon], rounds)
-        speed_ups.append([stock.seconds / ours.seconds])
-        cells = [milliseconds(stock.seconds), milliseconds(ours.seconds)]
-        cells.append(f"{speed_ups[-1][0]:.2f}x")
+        benchmark = Benchmark(["-Djava.library.path=.", "-cp", "classes", "Steady", *arguments])
+        stock, ours = median_rounds(benchmark, [commands.stock, commands.daemon], runs)
+        ratios = [stock.wall / ours.wall, stock.cpu / ours.cpu]
         if with_xint:
-            interpreted = benchmark.run([*commands.stock, "-Xint"])
-            speed_ups[-1].append(interpreted.seconds / ours.seconds)
-            cells += [milliseconds(interpreted.seconds), f"{speed_ups[-1][1]:.2f}x"]
-        print_row(name, *cells)
+            interpreted = time_round(benchmark, [*commands.stock, "-Xint"], 0, MEASURED_SECONDS)
+            ratios.append(interpreted.wall / ours.wall)
+        speed_ups.append(ratios)
+        print_row(name, milliseconds(stock.wall), milliseconds(ours.wall), *format_ratios(ratios))
     if len(programs) > 1:
-        means = [f"{statistics.geometric_mean(column):.2f}x" for column in zip(*speed_ups)]
-        print_row("geometric mean", "", *(cell for mean in means for cell in ("", mean)))
+        means = [statistics.geometric_mean(column) for column in zip(*speed_ups)]
+        print_row("geometric mean", "", "", *format_ratios(means))
+
+
+def time_churn(commands: Commands) -> None:
+    print_row("20 GB in -Xmx64m", "stock", "ours", "speed-up")
+    for name, arguments in CHURN.items():
+        samples = Benchmark(arguments).medians([commands.stock, commands.daemon], 1)
+        stock, ours = (sample.seconds for sample in samples)
+        print_row(name, milliseconds(stock), milliseconds(ours), *format_ratios([stock / ours]))
 
 
 def prepare_programs(jdk: Path) -> None:
@@ -184,7 +221,7 @@ def prepare_programs(jdk: Path) -> None:
 
 
 def parse_arguments() -> argparse.Namespace:
-    known = [*GROUPS, *LAUNCHES, *STEADY, *CHURN]
+    known = [*GROUPS, *LAUNCHES, *STEADY, *JNI, *CHURN]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; all by default")
     parser.add_argument("--build", type=Path, default=SOURCES.parents[1] / "build")
@@ -208,10 +245,10 @@ def run_groups(arguments: argparse.Namespace, commands: Commands, vmctl: Path) -
             continue
         if members is LAUNCHES:
             time_launches(list(chosen), commands, vmctl, arguments.rounds)
-        elif members is STEADY:
-            time_programs(group, chosen, commands, arguments.rounds, not arguments.no_xint)
+        elif members is CHURN:
+            time_churn(commands)
         else:
-            time_programs("20 GB in -Xmx64m", chosen, commands, 1, False)
+            time_steady_state(group, chosen, commands, arguments.rounds, not arguments.no_xint)
         print()
 
 

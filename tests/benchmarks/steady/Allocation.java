@@ -24,9 +24,9 @@ public class Allocation {
 
     public static void main(String[] args) {
         SplittableRandom random = new SplittableRandom(1);
-        Node[] versions = new Node[256];
+        Node[] versions = new Node[32];
         long checksum = 0;
-        for (int round = 0; round < 100; round++) {
+        for (int round = 0; round < 25; round++) {
             Node root = null;
             for (int i = 0; i < 10_000; i++) {
                 root = insert(root, random.nextInt());

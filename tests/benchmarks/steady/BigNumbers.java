@@ -8,17 +8,17 @@ public class BigNumbers {
     public static void main(String[] args) {
         BigInteger modulus = BigInteger.TWO.pow(521).subtract(BigInteger.ONE);
         BigInteger power = BigInteger.valueOf(3);
-        for (int i = 0; i < 150; i++) {
+        for (int i = 0; i < 50; i++) {
             power = power.add(BigInteger.ONE).modPow(power, modulus);
         }
         long digits = 0;
         BigInteger factorial = BigInteger.ONE;
-        for (int i = 1; i <= 6_000; i++) {
+        for (int i = 1; i <= 4_000; i++) {
             factorial = factorial.multiply(BigInteger.valueOf(i));
             digits += i % 200 == 0 ? factorial.toString().length() : 0;
         }
         BigDecimal total = BigDecimal.ZERO;
-        for (int account = 1; account <= 1_000; account++) {
+        for (int account = 1; account <= 250; account++) {
             BigDecimal balance = BigDecimal.valueOf(account, 2);
             BigDecimal rate =
                     BigDecimal.ONE.divide(BigDecimal.valueOf(account + 50), MathContext.DECIMAL128);

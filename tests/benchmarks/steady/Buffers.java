@@ -36,7 +36,7 @@ public class Buffers {
         ByteBuffer heap = ByteBuffer.allocate(1 << 16);
         ByteBuffer direct = ByteBuffer.allocateDirect(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
         long checksum = 0;
-        for (int i = 0; i < 800; i++) {
+        for (int i = 0; i < 200; i++) {
             ByteBuffer buffer = i % 2 == 0 ? heap : direct;
             encode(buffer, i);
             checksum += decode(buffer);

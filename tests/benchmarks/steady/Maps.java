@@ -38,7 +38,7 @@ public class Maps {
     public static void main(String[] args) {
         SplittableRandom random = new SplittableRandom(1);
         long checksum = 0;
-        for (int i = 0; i < 50; i++) {
+        for (int i = 0; i < 10; i++) {
             checksum += round(random);
         }
         System.out.println(checksum);

@@ -74,7 +74,7 @@ public class Megamorphic {
     public static void main(String[] args) {
         Expression tree = grow(new SplittableRandom(1), 9);
         int[] variables = {1, 2, 3, 4};
-        for (int i = 0; i < 80_000; i++) {
+        for (int i = 0; i < 15_000; i++) {
             variables[i & 3] += tree.evaluate(variables) + i;
         }
         System.out.println(java.util.Arrays.toString(variables));

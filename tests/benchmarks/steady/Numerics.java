@@ -49,9 +49,9 @@ public class Numerics {
             particles[i].x = i % 8;
             particles[i].y = i / 8 + i * 0.01;
         }
-        for (int i = 0; i < 8_000; i++) {
+        for (int i = 0; i < 1_500; i++) {
             advance(particles, 0.001);
         }
-        System.out.println(diffuse(128, 9_000) + " " + particles[0].x);
+        System.out.println(diffuse(128, 1_500) + " " + particles[0].x);
     }
 }

@@ -19,7 +19,7 @@ public class Regex {
         }
         String log = lines.toString();
         long checksum = 0;
-        for (int i = 0; i < 250; i++) {
+        for (int i = 0; i < 50; i++) {
             Matcher request = REQUEST.matcher(log);
             while (request.find()) {
                 checksum += request.group(3).length() + request.start(5);

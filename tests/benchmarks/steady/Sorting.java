@@ -28,7 +28,7 @@ public class Sorting {
     public static void main(String[] args) {
         SplittableRandom random = new SplittableRandom(1);
         long checksum = 0;
-        for (int i = 0; i < 30; i++) {
+        for (int i = 0; i < 6; i++) {
             checksum += round(random);
         }
         System.out.println(checksum);

@@ -29,6 +29,6 @@ public class Streams {
                 .mapToObj(i -> new Order(i * 7 % 501, "region" + i % 9,
                         List.of(i % 97, i % 389, i * i % 211)))
                 .toList();
-        System.out.println(IntStream.range(0, 400).mapToLong(i -> report(orders, i)).sum());
+        System.out.println(IntStream.range(0, 80).mapToLong(i -> report(orders, i)).sum());
     }
 }

@@ -27,7 +27,7 @@ public class Text {
 
     public static void main(String[] args) {
         long checksum = 0;
-        for (int i = 0; i < 4_000; i++) {
+        for (int i = 0; i < 1_000; i++) {
             byte[] bytes = write(i * 100).getBytes(StandardCharsets.UTF_8);
             checksum += parse(new String(bytes, StandardCharsets.UTF_8));
         }

@@ -32,7 +32,8 @@ public class Throwing {
     public static void main(String[] args) {
         String[] fields = {"12", "-4", "977", "n/a", "31", "-250", "8"};
         long checksum = 0;
-        for (int i = 0; i < 1_200_000; i++) {
+        cleanups = 0;
+        for (int i = 0; i < 200_000; i++) {
             try {
                 checksum += validate(fields[i % fields.length], i % 4);
             } catch (Rejected e) {

@@ -31,9 +31,10 @@ public class Workers {
 
     public static void main(String[] args) throws Exception {
         java.util.Arrays.setAll(ACCOUNTS, i -> new Account());
+        COUNTS.clear();
         ExecutorService pool = Executors.newFixedThreadPool(4);
         List<Future<?>> tasks = new ArrayList<>();
-        for (int i = 0; i < 8_000; i++) {
+        for (int i = 0; i < 1_000; i++) {
             int seed = i;
             tasks.add(pool.submit(() -> transfer(seed)));
         }
