@@ -13,6 +13,14 @@ file(GLOB zygote_sources CONFIGURE_DEPENDS zygote/*.c)
 zvm_add_helper(zvm-zygote ${zygote_sources})
 target_link_libraries(zvm-zygote PRIVATE hosting)
 
+set(rehearsal_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rehearsal)
+add_custom_command(OUTPUT ${rehearsal_directory}/Rehearsal.class
+    COMMAND ${ZVM_JDK}/bin/javac -Xlint:all -Werror -d ${rehearsal_directory}
+        ${CMAKE_CURRENT_SOURCE_DIR}/zygote/java/Rehearsal.java
+    DEPENDS zygote/java/Rehearsal.java)
+add_custom_target(rehearsal DEPENDS ${rehearsal_directory}/Rehearsal.class)
+add_dependencies(zvm-zygote rehearsal)
+
 file(GLOB sandbox_sources CONFIGURE_DEPENDS sandbox/*.c)
 zvm_add_helper(zvm-sandbox ${sandbox_sources})
 target_compile_definitions(zvm-sandbox PRIVATE ZVM_JDK="${ZVM_JDK}")

@@ -13,6 +13,7 @@
 #define PATHS_BUILDER "libexec/zvm-image"
 #define PATHS_MANAGER "libexec/zvm-manage"
 #define PATHS_RUNTIME_LIBRARY "lib/libjvm.so"
+#define PATHS_REHEARSAL "lib/rehearsal"
 #define PATHS_INSTALLED_IMAGE "lib/boot.img"
 /* Below Paths.runtime. */
 #define PATHS_DAEMON_SOCKET "daemon.sock"

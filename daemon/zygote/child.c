@@ -2,6 +2,7 @@
 
 #include "daemon/zygote/finish.h"
 #include "daemon/zygote/inherit.h"
+#include "daemon/zygote/rehearsal.h"
 #include "daemon/zygote/title.h"
 #include "preload/images.h"
 #include "proto/endpoint.h"
@@ -38,6 +39,7 @@ static void become_spare(const ChildOrigin *origin) {
     int kept[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, ENDPOINT_LISTENER_FD,
                   origin->announcer};
     descriptors_close_others(kept, COUNT_OF(kept));
+    rehearsal_take_faults();
     zvm_warm_pages();
     process_set_yielding(false);
 }

@@ -3,6 +3,7 @@
  *  - It has one thread, and never reads a launch's request: only the child that serves it does.
  *  - It holds each running child's connection, to report an exit that the child cannot. */
 #include "daemon/zygote/child.h"
+#include "daemon/zygote/rehearsal.h"
 #include "daemon/zygote/title.h"
 #include "preload/images.h"
 #include "proto/endpoint.h"
@@ -202,6 +203,9 @@ int main(int argc, char **argv) {
 
     AUTO_FREE char *image = images_map_best(&paths, &error);
     zygote.origin.missing_image = image == NULL ? error.message : NULL;
+    if (image != NULL) {
+        rehearsal_run(&paths);
+    }
     if (!open_channels(&zygote)) {
         perror("zvm-zygote: cannot set up");
         return 1;
