@@ -43,6 +43,7 @@ void simplify_dead_code(Graph *graph);
 /* Says whether it changed anything. */
 bool escape_replace_objects(Graph *graph);
 void loops_optimize(Compilation *compilation);
+void vectorize_loops(Graph *graph);
 
 /* Runs in native state. False if the frame would be too large. */
 bool backend_generate(Compilation *compilation);

@@ -65,6 +65,7 @@ static void optimize(Compilation *compilation) {
         simplify_dead_code(graph);
         finish_phase(compilation, "scalar replacement");
     }
+    vectorize_loops(graph);
     simplify_branches(graph);
     simplify_dead_code(graph);
     structure_lay_out(graph);

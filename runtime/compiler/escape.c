@@ -39,10 +39,20 @@ static bool is_candidate(const Node *node) {
            ir_is_constant(node->inputs[1]) && (uint64_t)node->inputs[1]->value <= MAX_ARRAY_LENGTH;
 }
 
+static bool is_monitor(const Node *node) {
+    return node->operation == IR_MONITOR_ENTER || node->operation == IR_MONITOR_EXIT;
+}
+
+/* The slot in the lock word's place counts how often the object is locked. */
+static ObjectSlot slot_of(const Node *access) {
+    return is_monitor(access) ? (ObjectSlot){offsetof(Object, lock), TYPE_INT}
+                              : (ObjectSlot){(uint32_t)access->value, access->exact_type};
+}
+
 static uint32_t slot_index(const Candidate *candidate, const Node *access) {
     uint32_t index = 0;
     while (index < candidate->slots.count &&
-           candidate->slots.items[index].offset != access->value) {
+           candidate->slots.items[index].offset != slot_of(access).offset) {
         index++;
     }
     return index;
@@ -66,12 +76,11 @@ static void note_use(Replacer *replacer, Candidate *candidate, const Node *user,
     if (user->operation == IR_KEEP_ALIVE) {
         return;
     }
-    if ((user->operation != IR_LOAD && user->operation != IR_STORE) || position != 0 ||
-        !is_own_slot(candidate->allocation, user)) {
+    bool is_plain = (user->operation == IR_LOAD || user->operation == IR_STORE) && position == 0;
+    if (!is_monitor(user) && (!is_plain || !is_own_slot(candidate->allocation, user))) {
         candidate->escapes = true;
     } else if (slot_index(candidate, user) == candidate->slots.count) {
-        LIST_APPEND(replacer->graph->arena, candidate->slots,
-                    (ObjectSlot){(uint32_t)user->value, user->exact_type});
+        LIST_APPEND(replacer->graph->arena, candidate->slots, slot_of(user));
         candidate->escapes = candidate->slots.count > MAX_SLOTS;
     }
 }
@@ -183,7 +192,12 @@ static bool replace_node(Replacer *replacer, Node *node, Node **values) {
     }
     if (node->operation != IR_KEEP_ALIVE) {
         Node **variable = &values[candidate->first_variable + slot_index(candidate, node)];
-        if (node->operation == IR_STORE) {
+        if (is_monitor(node)) {
+            Graph *graph = replacer->graph;
+            *variable = IR_NEW(graph, IR_ADD, TYPE_INT, *variable,
+                               ir_int(graph, node->operation == IR_MONITOR_ENTER ? 1 : -1));
+            ir_append(graph, node->block, *variable);
+        } else if (node->operation == IR_STORE) {
             *variable = ir_resolve(node->inputs[2]);
         } else {
             node->replacement = *variable;

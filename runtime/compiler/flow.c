@@ -109,10 +109,10 @@ static void find_order(Analysis *analysis, FlowBlock *entry) {
 
 static void add_to_loop(Analysis *analysis, FlowBlock *header, FlowBlock *block,
                         FlowBlockList *pending) {
-    if (block->mark == header) {
+    if (block->loop == header) {
         return;
     }
-    block->mark = header;
+    block->loop = header;
     block->loop_depth++;
     for (uint32_t pc = block->start; pc < block->end; pc++) {
         const Instruction *instruction = &analysis->code->instructions[pc];
@@ -131,6 +131,7 @@ static void find_loop(Analysis *analysis, FlowBlock *header) {
         if (latch->order >= header->order) {
             if (!header->is_header) {
                 header->is_header = true;
+                header->outer_loop = header->loop;
                 header->assigned = ARENA_NEW(analysis->arena, bool, analysis->code->register_count);
                 add_to_loop(analysis, header, header, &pending);
             }
@@ -152,9 +153,10 @@ static void find_loop(Analysis *analysis, FlowBlock *header) {
 Flow flow_analyze(Arena *arena, const Code *code, uint32_t entry_pc) {
     Analysis analysis = {.arena = arena, .code = code};
     analysis.flow.starting_at = ARENA_NEW(arena, FlowBlock *, code->instruction_count + 1);
+    start_block(&analysis, 0);
     start_block(&analysis, entry_pc);
     find_starts(&analysis);
-    find_order(&analysis, analysis.flow.starting_at[entry_pc]);
+    find_order(&analysis, analysis.flow.starting_at[0]);
     FOR_EACH(block, analysis.flow.order) {
         find_loop(&analysis, block);
     }
@@ -165,4 +167,12 @@ Flow flow_analyze(Arena *arena, const Code *code, uint32_t entry_pc) {
         }
     }
     return analysis.flow;
+}
+
+bool flow_is_in_loop(const FlowBlock *block, const FlowBlock *header) {
+    const FlowBlock *loop = block->loop;
+    while (loop != NULL && loop != header) {
+        loop = loop->outer_loop;
+    }
+    return loop == header;
 }

@@ -1,8 +1,10 @@
 /* Compiled frames on the stack: walking, unwinding and deoptimizing them. */
 #include "compiler/runtime.h"
 
+#include "compiler/ir.h"
 #include "heap/heap.h"
 #include "interp/interp.h"
+#include "thread/monitor.h"
 
 #include <ucontext.h>
 
@@ -79,6 +81,7 @@ typedef struct {
     const uint8_t **slot;
     const uint8_t *cursor;
     Object **objects;
+    LIST(Object *) locked; /* Once for each lock that was left out. */
 } StateReader;
 
 static Value read_value(StateReader *reader) {
@@ -116,7 +119,11 @@ static void read_objects(Arena *arena, StateReader *reader, bool makes_them) {
                 uint64_t offset = record_read(&reader->cursor);
                 Type type = (Type)record_read(&reader->cursor);
                 Value value = read_value(reader);
-                if (makes_them) {
+                if (makes_them && offset == offsetof(Object, lock)) {
+                    for (int32_t locks = 0; pass == 1 && locks < value.i; locks++) {
+                        LIST_APPEND(arena, reader->locked, reader->objects[i]);
+                    }
+                } else if (makes_them) {
                     value_store((uint8_t *)reader->objects[i] + offset, type, value);
                 }
             }
@@ -134,21 +141,21 @@ uint32_t frames_deoptimization_depth(void) {
 }
 
 /* From the innermost. Virtual objects that are not made read as null. */
-static InterpretedFrame *read_frames(Arena *arena, StateReader reader, const CompiledCode *code,
+static InterpretedFrame *read_frames(Arena *arena, StateReader *reader, const CompiledCode *code,
                                      bool makes_objects, uint64_t *count) {
-    *count = record_read(&reader.cursor);
+    *count = record_read(&reader->cursor);
     InterpretedFrame *frames = ARENA_NEW(arena, InterpretedFrame, *count);
     for (uint64_t i = 0; i < *count; i++) {
-        JavaFrame frame = read_frame(code, &reader.cursor, i + 1 == *count);
+        JavaFrame frame = read_frame(code, &reader->cursor, i + 1 == *count);
         frames[i] = (InterpretedFrame){
             .method = frame.method,
             .pc = &frame.method->code->instructions[frame.pc],
             .registers = ARENA_NEW(arena, Value, frame.method->code->register_count)};
     }
-    read_objects(arena, &reader, makes_objects);
+    read_objects(arena, reader, makes_objects);
     for (uint64_t i = 0; i < *count; i++) {
-        for (uint64_t number = 0, end = record_read(&reader.cursor); number < end; number++) {
-            frames[i].registers[number] = read_value(&reader);
+        for (uint64_t number = 0, end = record_read(&reader->cursor); number < end; number++) {
+            frames[i].registers[number] = read_value(reader);
         }
     }
     return frames;
@@ -159,8 +166,9 @@ void compiler_inspect_frames(const Frame *exit, FrameInspector *inspect, void *c
     Safepoint safepoint;
     FOR_EACH_FRAME(slot, safepoint, (const ExitFrame *)exit) {
         uint64_t count;
-        StateReader reader = {(ExitFrame *)exit, slot, safepoint.frames, NULL};
-        const InterpretedFrame *frames = read_frames(&arena, reader, safepoint.code, false, &count);
+        StateReader reader = {(ExitFrame *)exit, slot, safepoint.frames, NULL, {0}};
+        const InterpretedFrame *frames =
+            read_frames(&arena, &reader, safepoint.code, false, &count);
         for (uint64_t i = 0; i < count; i++) {
             inspect(&frames[i], context);
         }
@@ -171,12 +179,15 @@ void frames_deoptimize(Thread *self, ExitFrame *exit) {
     SCOPED_ARENA(arena);
     Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
     uint64_t count;
-    StateReader reader = {exit, exit->return_slot, safepoint.frames, NULL};
-    InterpretedFrame *frames = read_frames(&arena, reader, safepoint.code, true, &count);
+    StateReader reader = {exit, exit->return_slot, safepoint.frames, NULL, {0}};
+    InterpretedFrame *frames = read_frames(&arena, &reader, safepoint.code, true, &count);
     Value result = exit->registers[convention_result(instruction_result_type(frames[0].pc))];
     exit->return_slot += safepoint.code->frame_words + 1;
     for (uint64_t i = count; i-- > 0;) {
         thread_push_frame(self, &frames[i].link, FRAME_INTERPRETED);
+    }
+    FOR_EACH(object, reader.locked) {
+        monitor_enter(self, object); /* Nobody contends, so nothing moves. */
     }
     deoptimization_depth++;
     for (uint64_t i = 0; i < count; i++) {

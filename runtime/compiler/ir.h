@@ -71,8 +71,9 @@ typedef enum {
     X(NEW_ARRAY, IR_EFFECT | IR_SAFEPOINT) /* The class and a checked length. */                   \
     X(MONITOR_ENTER, IR_RUNS_JAVA)                                                                 \
     X(MONITOR_EXIT, IR_RUNS_JAVA)                                                                  \
-    X(CALL, IR_RUNS_JAVA)   /* What `call_kind` asks for, then the arguments. */                   \
-    X(CALL_LEAF, IR_EFFECT) /* `value` is a Leaf; it writes `alias`. */                            \
+    X(CALL, IR_RUNS_JAVA)           /* What `call_kind` asks for, then the arguments. */           \
+    X(CALL_LEAF, IR_EFFECT)         /* `value` is a Leaf; it writes `alias`. */                    \
+    X(VECTOR_LOOP, IR_SYNCHRONIZES) /* See vector.h. */                                            \
     X(CATCH, IR_EFFECT)                                                                            \
     X(GOTO, IR_ENDS)                                                                               \
     X(IF, IR_ENDS | IR_TESTS)                                                                      \
@@ -218,6 +219,7 @@ struct Node {
     union {
         int64_t value; /* An access's displacement; the likely class in a class test. */
         const IrCases *cases;
+        const struct VectorProgram *program;
     };
     union {
         Stamp stamp;

@@ -379,18 +379,41 @@ static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t en
     parser->scope = scope;
 }
 
+/* Parses what is pending in that loop, but for its header. Says whether there was any. */
+static bool parse_pending_blocks(Parser *parser, const FlowBlock *loop) {
+    Scope *scope = parser->scope;
+    bool has_parsed = false;
+    FOR_EACH(block, scope->flow.order) {
+        if (scope->targets[block->order].edges.count > 0 && block != loop &&
+            flow_is_in_loop(block, loop)) {
+            parse_block(parser, block);
+            has_parsed = true;
+            compile_yield(parser->compilation);
+        }
+    }
+    return has_parsed;
+}
+
+/* Code that is entered in an inner loop gets its own copy of the rest of each outer loop's round.
+ * The loops are then entered at their headers, and keep their shape. */
+static void finish_outer_rounds(Parser *parser, const FlowBlock *entry) {
+    Scope *scope = parser->scope;
+    for (const FlowBlock *loop = entry->loop == entry ? entry->outer_loop : entry->loop;
+         loop != NULL; loop = loop->outer_loop) {
+        parse_pending_blocks(parser, loop);
+        FOR_EACH(block, scope->flow.order) {
+            scope->targets[block->order].header = NULL;
+        }
+    }
+}
+
 static void parse_blocks(Parser *parser) {
     Scope *scope = parser->scope;
     parser_jump(parser, scope->pc);
-    for (bool is_pending = true; is_pending;) {
-        is_pending = false;
-        FOR_EACH(block, scope->flow.order) {
-            if (scope->targets[block->order].edges.count > 0) {
-                parse_block(parser, block);
-                is_pending = scope->flow.is_irreducible;
-                compile_yield(parser->compilation);
-            }
-        }
+    if (!scope->flow.is_irreducible) {
+        finish_outer_rounds(parser, scope->flow.starting_at[scope->pc]);
+    }
+    while (parse_pending_blocks(parser, NULL) && scope->flow.is_irreducible) {
     }
     parser->scope = scope->caller;
 }

@@ -16,11 +16,12 @@
 #define HOT_FOR_OSR (HOT + 4 * HOTNESS_PERIOD)
 /* How long the interpreter profiles a method that was compiled before, or a callee of one. */
 #define PROFILE_SPAN (6 * HOTNESS_PERIOD)
-#define CALLEE_PROFILE_SPAN (2 * HOTNESS_PERIOD)
+#define CALLEE_PROFILE_SPAN (3 * HOTNESS_PERIOD)
 #define MAX_PROFILED_CALLEE_SIZE 170
+#define CALLS_BEFORE_PROFILING 24
 
 #define SAMPLE_SLOTS 1024
-#define SAMPLES_OF_HOT_CODE 12
+#define SAMPLES_OF_HOT_CODE 80
 
 #define THROWS_BEFORE_RECOMPILING 4
 #define MAX_SPECULATIVE_COMPILES 12
@@ -44,7 +45,7 @@ static struct {
 } samples[SAMPLE_SLOTS];
 
 bool compiler_can_run_image_code(void) {
-    return CPU_FEATURE_ACTIVE(AVX) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
+    return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
            CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT);
 }
 
@@ -155,11 +156,28 @@ bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result) 
     return true;
 }
 
+/* What the image's builder saw says little about this program. */
+static void forget_profile(const Code *code) {
+    for (uint32_t pc = 0; pc < code->instruction_count; pc++) {
+        const Instruction *instruction = &code->instructions[pc];
+        if (instruction->opcode >= OP_IF_EQUAL && instruction->opcode <= OP_IF_LESS_EQUAL_ZERO) {
+            code->branches[instruction->c] = (BranchProfile){0};
+        } else if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
+            Site *site = site_of(instruction);
+            site->seen[0] = site->seen[1] = 0;
+            site->seen_count[0] = site->seen_count[1] = site->other_count = 0;
+        }
+    }
+}
+
 static void start_profiling(const CompiledCode *code, uint32_t span, uint8_t state) {
     Method *method = compiled_code_method(code);
     if (install_withdraw(code)) {
+        if (set_state(method, STATE_PROFILED)) {
+            forget_profile(method->code);
+        }
+        set_state(method, state);
         method->hotness = HOT - span;
-        set_state(method, STATE_PROFILED | state);
         STORE_RELEASE(&history_of(method)->image_code, code);
     }
 }
@@ -173,12 +191,11 @@ static bool should_profile_callee(const Thread *self, const Method *callee) {
 }
 
 Value compiler_call(Thread *self, Method *method, const Value *arguments) {
-    if (UNLIKELY(should_profile_callee(self, method))) {
-        const CompiledCode *code = LOAD_ACQUIRE(&method->compiled);
-        if (code != NULL && code->is_image_code) {
-            start_profiling(code, CALLEE_PROFILE_SPAN, STATE_ONLY_PROFILED);
-        }
-        set_state(method, STATE_PROFILED);
+    const CompiledCode *code =
+        UNLIKELY(should_profile_callee(self, method)) ? LOAD_ACQUIRE(&method->compiled) : NULL;
+    /* Until then, the hotness of image code counts these calls. */
+    if (code != NULL && code->is_image_code && ++method->hotness >= CALLS_BEFORE_PROFILING) {
+        start_profiling(code, CALLEE_PROFILE_SPAN, STATE_ONLY_PROFILED);
     }
     CallStub *stub = address_to_pointer(method->call_stub);
     return stub(self, method, arguments, LOAD_ACQUIRE(&method->entry));

@@ -286,6 +286,9 @@ static void emit_node(Emitter *emitter) {
     case IR_CALL_LEAF:
         emit_leaf_call(emitter);
         break;
+    case IR_VECTOR_LOOP:
+        emit_vector_loop(emitter);
+        break;
     case IR_CATCH:
         x64_load(emitter->assembler, X64_QWORD, emitter_output(emitter), exception);
         x64_store_immediate(emitter->assembler, X64_QWORD, exception, 0);

@@ -72,6 +72,9 @@ void emit_access(Emitter *emitter);
 void emit_allocation(Emitter *emitter);
 void emit_allocation_slow_path(Emitter *emitter);
 
+/* emit_vector.c */
+void emit_vector_loop(Emitter *emitter);
+
 /* emit.c */
 OutOfLine *emit_later(Emitter *emitter);
 

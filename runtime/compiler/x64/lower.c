@@ -16,6 +16,8 @@ RegisterSet target_clobbers(const Node *node) {
     case IR_CALL:
     case IR_THROW:
         return ALL_REGISTERS;
+    case IR_VECTOR_LOOP:
+        return ALLOCATABLE_VECTORS;
     case IR_CALL_LEAF:
         return ~C_PRESERVED_REGISTERS;
     case IR_COMPARE_AND_SET:

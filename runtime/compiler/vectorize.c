@@ -1,0 +1,234 @@
+/* Puts a vector loop before a counted loop whose rounds are independent and need no checks. The
+ * loop itself stays, for the rounds that are left over. */
+#include "compiler/compilation.h"
+#include "compiler/vector.h"
+
+#define MAX_INPUTS 9
+#define NO_STEP UINT8_MAX
+
+typedef struct {
+    const Loop *loop;
+    Node *counter;
+    Node *accumulator;
+    VectorProgram program;
+    const Node *sources[MAX_VECTOR_STEPS];
+    Node *inputs[MAX_INPUTS];
+    uint32_t input_count;
+    bool has_failed;
+} Plan;
+
+static bool is_invariant(const Plan *plan, const Node *node) {
+    return !loop_contains(plan->loop, node->block);
+}
+
+static uint8_t add_input(Plan *plan, Node *node) {
+    uint8_t index = 2;
+    while (index < plan->input_count && plan->inputs[index] != node) {
+        index++;
+    }
+    if (index == MAX_INPUTS || !is_invariant(plan, node)) {
+        plan->has_failed = true;
+        return NO_VECTOR_INPUT;
+    }
+    plan->inputs[index] = node;
+    plan->input_count = MAX(plan->input_count, index + 1U);
+    return index;
+}
+
+static uint8_t add_step(Plan *plan, const Node *source, VectorStep step) {
+    if (plan->program.count == MAX_VECTOR_STEPS) {
+        plan->has_failed = true;
+        return NO_STEP;
+    }
+    plan->sources[plan->program.count] = source;
+    plan->program.steps[plan->program.count] = step;
+    return (uint8_t)plan->program.count++;
+}
+
+/* The low bits of these results depend only on the low bits of their inputs. */
+static bool works_on_any_integer(IrOperation operation) {
+    return operation == IR_ADD || operation == IR_SUBTRACT ||
+           (operation >= IR_AND && operation <= IR_XOR);
+}
+
+static bool is_supported(const Node *node, Type type) {
+    IrOperation operation = node->operation;
+    if (type_is_floating(type)) {
+        return operation == IR_ADD || operation == IR_SUBTRACT || operation == IR_MULTIPLY ||
+               operation == IR_DIVIDE;
+    }
+    if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_RIGHT_UNSIGNED) {
+        return ir_is_constant(node->inputs[1]) &&
+               (type == TYPE_INT || (type == TYPE_LONG && operation != IR_SHIFT_RIGHT));
+    }
+    return works_on_any_integer(operation) ||
+           (operation == IR_MULTIPLY && type != TYPE_LONG && type_info[type].size > 1);
+}
+
+/* Loads have their steps already, in the order of the body. */
+static uint8_t step_of(Plan *plan, Node *node) {
+    Type type = plan->program.type;
+    for (uint8_t i = 0; i < plan->program.count; i++) {
+        if (plan->sources[i] == node) {
+            return i;
+        }
+    }
+    plan->has_failed |= node->type != type_widen(type);
+    if (plan->has_failed) {
+        return NO_STEP;
+    }
+    if (is_invariant(plan, node)) {
+        return add_step(plan, node,
+                        (VectorStep){.operation = IR_COPY, .input = add_input(plan, node)});
+    }
+    if (node->operation == IR_CONVERT && type < TYPE_INT &&
+        type_info[node->exact_type].size == type_info[type].size) {
+        return step_of(plan, node->inputs[0]);
+    }
+    if (!is_supported(node, type)) {
+        plan->has_failed = true;
+        return NO_STEP;
+    }
+    VectorStep step = {.operation = node->operation, .left = step_of(plan, node->inputs[0])};
+    if (node->operation >= IR_SHIFT_LEFT && node->operation <= IR_SHIFT_RIGHT_UNSIGNED) {
+        step.value = (int32_t)node->inputs[1]->value;
+    } else {
+        step.right = step_of(plan, node->inputs[1]);
+    }
+    return add_step(plan, node, step);
+}
+
+/* Any two arrays may be the same one, so what is written is touched at one index only. */
+static bool is_independent(const Node *access) {
+    FOR_EACH_NODE(other, access->block->first) {
+        if (other->operation == IR_STORE &&
+            (other->inputs[1] != access->inputs[1] || other->value != access->value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void add_access(Plan *plan, Node *access) {
+    Type type = access->exact_type == TYPE_BOOLEAN ? TYPE_BYTE : access->exact_type;
+    Node *index = access->inputs[1];
+    if (plan->program.type == TYPE_VOID) {
+        plan->program.type = type;
+    }
+    if (type != plan->program.type || type == TYPE_REFERENCE ||
+        access->alias != (Alias)ALIAS_OF_ELEMENTS(type) || index == NULL ||
+        !is_independent(access)) {
+        plan->has_failed = true;
+        return;
+    }
+    VectorStep step = {.operation = access->operation,
+                       .input = add_input(plan, access->inputs[0]),
+                       .value = (int32_t)access->value};
+    if (index->operation == IR_ADD &&
+        (index->inputs[0] == plan->counter || index->inputs[1] == plan->counter)) {
+        step.offset_input = add_input(plan, index->inputs[index->inputs[0] == plan->counter]);
+    } else {
+        plan->has_failed |= index != plan->counter;
+    }
+    if (access->operation == IR_STORE) {
+        step.left = step_of(plan, access->inputs[2]);
+    }
+    add_step(plan, access, step);
+}
+
+static void add_accumulation(Plan *plan) {
+    const Node *phi = plan->accumulator;
+    const Node *sum = phi->inputs[1];
+    if (phi->type != plan->program.type || type_is_floating(phi->type) ||
+        sum->operation != IR_ADD || (sum->inputs[0] != phi && sum->inputs[1] != phi)) {
+        plan->has_failed = true;
+        return;
+    }
+    add_step(plan, NULL,
+             (VectorStep){.operation = IR_PHI,
+                          .left = step_of(plan, sum->inputs[sum->inputs[0] == phi])});
+}
+
+/* The header only tests counter < limit, and one block adds 1 to the counter. */
+static bool match_shape(Plan *plan, Node **limit) {
+    const Loop *loop = plan->loop;
+    const Node *branch = loop->header->first;
+    if (loop->blocks.count != 2 || branch->operation != IR_IF) {
+        return false;
+    }
+    Test stays = loop->header->successors.items[0] == loop->blocks.items[1]
+                     ? ir_test_of(branch)
+                     : test_negate(ir_test_of(branch));
+    if (stays.condition == IS_GREATER) {
+        stays = (Test){IS_LESS, stays.right, stays.left};
+    }
+    *limit = stays.right;
+    FOR_EACH_NODE(phi, loop->header->phis) {
+        Node **role = phi == stays.left ? &plan->counter : &plan->accumulator;
+        if (*role != NULL) {
+            return false;
+        }
+        *role = phi;
+    }
+    const Node *step = plan->counter == NULL ? NULL : plan->counter->inputs[1];
+    return step != NULL && stays.condition == IS_LESS && step->type == TYPE_INT &&
+           step->operation == IR_ADD && step->inputs[0] == plan->counter &&
+           ir_is_constant(step->inputs[1]) && step->inputs[1]->value == 1 &&
+           is_invariant(plan, *limit);
+}
+
+static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
+    Block *before = plan->loop->header->predecessors.items[0];
+    Node *terminator = ir_reopen(before);
+    graph->current = before;
+    ir_forget(graph);
+    Node *start = plan->counter->inputs[0];
+    Node *rounds = ir_select(graph, (Test){IS_LESS, start, limit},
+                             ir_binary(graph, IR_SUBTRACT, limit, start), ir_int(graph, 0));
+    rounds = ir_binary(graph, IR_AND, rounds,
+                       ir_int(graph, -VECTOR_BYTES / type_info[plan->program.type].size));
+    plan->inputs[0] = start;
+    plan->inputs[1] = ir_binary(graph, IR_ADD, start, rounds);
+    plan->counter->inputs[0] = plan->inputs[1];
+    for (uint32_t i = 2; i < plan->input_count; i++) {
+        Type type = plan->inputs[i]->type;
+        if (type_is_floating(type)) {
+            plan->inputs[i] = ir_unary(graph, IR_REINTERPRET,
+                                       type == TYPE_FLOAT ? TYPE_INT : TYPE_LONG, plan->inputs[i]);
+        }
+    }
+    Node *accumulator = plan->accumulator;
+    Node *node = ir_new(graph, IR_VECTOR_LOOP, accumulator == NULL ? TYPE_VOID : accumulator->type,
+                        plan->input_count, plan->inputs);
+    VectorProgram *program = ARENA_NEW(graph->arena, VectorProgram, 1);
+    *program = plan->program;
+    node->program = program;
+    ir_append(graph, before, node);
+    if (accumulator != NULL) {
+        accumulator->inputs[0] = ir_binary(graph, IR_ADD, accumulator->inputs[0], node);
+    }
+    ir_append(graph, before, terminator);
+}
+
+void vectorize_loops(Graph *graph) {
+    FOR_EACH(loop, graph->loops) {
+        Plan plan = {.loop = loop, .program.type = TYPE_VOID, .input_count = 2};
+        Node *limit = NULL;
+        if (!match_shape(&plan, &limit)) {
+            continue;
+        }
+        FOR_EACH_NODE(node, loop->blocks.items[1]->first) {
+            if (node->operation == IR_LOAD || node->operation == IR_STORE) {
+                add_access(&plan, node);
+            } else {
+                plan.has_failed |= !ir_has(node, IR_PURE | IR_ENDS);
+            }
+        }
+        if (plan.accumulator != NULL && plan.program.count > 0) {
+            add_accumulation(&plan);
+        }
+        if (!plan.has_failed && plan.program.count > 0) {
+            add_vector_loop(graph, &plan, limit);
+        }
+    }
+}
