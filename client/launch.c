@@ -9,9 +9,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* A zygote that takes longer to offer a child counts as stuck. */
-enum { GREETING_TIMEOUT_MS = 400 };
-
 static void explain_failure(Enrolment *enrolment, const char *what, const Error *error) {
     snprintf(enrolment->reason, sizeof enrolment->reason, "%s: %s", what, error->message);
 }
@@ -52,10 +49,10 @@ static void try_connection(int connection, char **arguments, Enrolment *enrolmen
     }
     /* Descriptors sent before the greeting could be held open for ever by a stuck zygote. */
     AUTO_FRAME Frame greeting = {0};
-    if (!frame_receive(connection, GREETING_TIMEOUT_MS, &greeting, &error)) {
+    if (!frame_receive(connection, ENDPOINT_GREETING_TIMEOUT_MS, &greeting, &error)) {
         explain_failure(enrolment, "the zygote offered no child", &error);
         if (error.code == ETIMEDOUT) {
-            enrolment->wish = WIRE__WISH__WISH_BETTER_ZYGOTE;
+            enrolment->wish = WIRE__WISH__WISH_PROMPT_ZYGOTE;
         }
         return;
     }

@@ -64,13 +64,27 @@ static Wire__Action meet_other_build(const Wire__Enrol *request) {
     return WIRE__ACTION__ACTION_START_DAEMON;
 }
 
-static bool earns_guest(pid_t client, const Wire__Enrol *request, const Context *context) {
+/* One that is merely busy stays: each client in its queue would otherwise retire a successor. */
+static bool retire_if_unfit(Wire__Wish wish, const Context *context) {
+    if (wish == WIRE__WISH__WISH_BETTER_ZYGOTE) {
+        zygotes_retire(context, "it has fewer rights than a client");
+        return true;
+    }
+    if (wish == WIRE__WISH__WISH_PROMPT_ZYGOTE && zygotes_is_stuck(context)) {
+        zygotes_retire(context, "it is stuck");
+        return true;
+    }
+    return false;
+}
+
+static bool earns_guest(pid_t client, const Wire__Enrol *request, const Context *context,
+                        bool replaces) {
     /* Pids from another namespace mean nothing here, and a session's leader leaves none behind. */
     if (differs(context, CONTEXT_PID_NAMESPACE) || request->session == client ||
         !process_exists(request->session)) {
         return false;
     }
-    if (request->wish == WIRE__WISH__WISH_BETTER_ZYGOTE) {
+    if (replaces) {
         return true;
     }
     if (context_equals(context, &service.context) || zygotes_serve(context)) {
@@ -92,10 +106,8 @@ Wire__Action routing_enrol(pid_t client, const Wire__Enrol *request, Context *co
     } else {
         service_note_use();
         zygotes_maintain();
-        if (request->wish == WIRE__WISH__WISH_BETTER_ZYGOTE) {
-            zygotes_retire(context, "it is stuck, or has fewer rights than a client");
-        }
-        if (earns_guest(client, request, context)) {
+        bool retired = retire_if_unfit(request->wish, context);
+        if (earns_guest(client, request, context, retired)) {
             action = WIRE__ACTION__ACTION_START_ZYGOTE;
         }
     }

@@ -165,6 +165,17 @@ static void handle_request(Peer *peer, Frame *frame) {
     peer_close(peer);
 }
 
+/* So that a launch's enrolment is always read before its report. */
+static void catch_up_with(pid_t pid) {
+    const Client *client;
+    LIST_FOREACH(client, &clients, link) {
+        if (client->pid == pid && client->state == CLIENT_SILENT) {
+            peer_pump(client->peer);
+            return;
+        }
+    }
+}
+
 static void admit(int fd) {
     static const PeerHandlers handlers = {handle_request, forget_client};
     Error error;
@@ -174,12 +185,13 @@ static void admit(int fd) {
         close(fd);
         return;
     }
+    catch_up_with(pid);
     Client *client = memory_zeroed(sizeof *client);
     client->pid = pid;
     client->since_ms = clock_monotonic_ms();
     client->peer = peer_open(fd, &handlers, client);
     LIST_INSERT_HEAD(&clients, client, link);
-    peer_pump(client->peer); /* So that a launch's enrolment is always read before its report. */
+    peer_pump(client->peer);
 }
 
 static void accept_clients(void) {

@@ -221,6 +221,13 @@ bool zygotes_serve(const Context *context) {
     return find_active(context) != NULL;
 }
 
+bool zygotes_is_stuck(const Context *context) {
+    zygotes_pump();
+    const Zygote *zygote = find_active(context);
+    return zygote != NULL &&
+           clock_monotonic_ms() - zygote->last_use_ms >= ENDPOINT_GREETING_TIMEOUT_MS;
+}
+
 bool zygotes_make_guest_socket(const Context *context, int *listener) {
     size_t guest_count = 0;
     Zygote *least_used = NULL;

@@ -11,6 +11,8 @@ void zygotes_maintain(void);
 /* Reads what they have sent by now. */
 void zygotes_pump(void);
 bool zygotes_serve(const Context *context);
+/* Whether the context's zygote has let a client's whole wait pass without taking any launch. */
+bool zygotes_is_stuck(const Context *context);
 
 /* Makes room for a guest if need be. */
 bool zygotes_make_guest_socket(const Context *context, int *listener);

@@ -9,6 +9,9 @@
 /* The descriptors that a zygote, or a daemon that a client starts, is started with. */
 enum { ENDPOINT_LISTENER_FD = 3, ENDPOINT_ZYGOTE_LINK_FD = 4, ENDPOINT_DAEMON_LOCK_FD = 4 };
 
+/* A client waits no longer for a zygote to offer a child. */
+enum { ENDPOINT_GREETING_TIMEOUT_MS = 400 };
+
 /* A zygote's first argument. Without it, the program acts as `java`. */
 #define ENDPOINT_ZYGOTE_OPTION "--serve-as-zygote"
 

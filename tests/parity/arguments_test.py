@@ -64,8 +64,8 @@ class ArgumentsTest(WarmTest):
 
     def test_the_stack_size_lasts_for_one_launch(self) -> None:
         for vm in ([JAVA, "-Xint"], [self.program, "launch", "-Xint"]):
-            large, usual = (int(self.execute([*vm, *option, *PROBE, "show", "depth"]).output)
-                            for option in (["-Xss8m"], []))
+            large, usual = (int(self.execute([*vm, *line, "show", "depth"]).output)
+                            for line in (["-Xss8m", *PROBE], PROBE))
             self.assertGreater(large, 4 * usual)
         self.assert_route("zygote")
 

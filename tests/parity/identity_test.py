@@ -49,10 +49,12 @@ class IdentityTest(WarmTest):
         self.assertEqual("changed\n/changed\n", outcome.output)
 
     def test_capabilities(self) -> None:
+        self.enter_private_namespaces()
         self.assert_kept_apart(["setpriv", "--bounding-set=-net_raw"], "capabilities",
                                "grep", "Cap", STATUS)
 
     def test_securebits(self) -> None:
+        self.enter_private_namespaces()
         self.assert_kept_apart(["setpriv", "--securebits=+no_setuid_fixup"], "capabilities",
                                "shell", "setpriv --dump | grep Securebits")
 

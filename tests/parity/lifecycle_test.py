@@ -87,14 +87,14 @@ class StartTest(ServiceTest):
     def test_a_full_disk_fails_no_launch_and_leaves_nothing_half_written(self) -> None:
         self.enter_private_namespaces()
         self.home.mkdir()
-        self.prepare("mount", "-t", "tmpfs", "-o", "size=64k", "full", str(self.home))
+        self.prepare("mount", "-t", "tmpfs", "-o", "size=4m", "full", str(self.home))
         self.execute(["cp", "/dev/zero", str(self.home / "filler")])
         for _ in range(2):
             self.assert_launch_works()
         self.write("list", "java.util.zip.Adler32\n")
         self.assertIn("No space left", self.vmctl("preload", "--classes", "list").errors)
         self.assertEqual("", self.execute(["find", str(self.home), "-name", "*.img*"]).output)
-        self.prepare("mount", "-o", "remount,size=512m", str(self.home))
+        self.prepare("rm", str(self.home / "filler"))
         self.assert_like_java("say", "hello")
 
     def test_a_launch_that_cannot_fork_runs_in_process(self) -> None:
@@ -251,6 +251,13 @@ class RunningTest(ServiceTest):
         self.assert_route("in-process", "offered no child")
         self.assert_recovers()
         self.assertEqual("x", (self.directory / "runs").read_text())
+
+    def test_a_queue_of_impatient_clients_retires_one_zygote_and_not_its_successors(self) -> None:
+        with stopped(self.daemon, self.zygote, *children_of(self.zygote)):
+            clients = [self.spawn(self.probe()) for _ in range(8)]
+            self.assertEqual([Outcome(0)] * 8, [self.finish(client) for client in clients])
+        self.assertEqual([8], [app["launches"] for app in self.query("stats")["apps"]])
+        self.assertEqual(1, self.log().count("it is stuck"))
 
     def test_a_newer_build_takes_over_and_an_older_one_does_not_take_it_back(self) -> None:
         self.program = self.copy_installation()
