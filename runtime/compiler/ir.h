@@ -297,6 +297,13 @@ typedef struct {
         for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)         \
             if (*slot != NULL)
 
+/* The same, but for the frames that bear the mark already. Many states share their callers'. */
+#define FOR_EACH_NEW_STATE_SLOT(slot, node, new_mark)                                              \
+    for (FrameState *state_ = (node)->state; state_ != NULL && state_->mark != (new_mark);         \
+         state_->mark = (new_mark), state_ = state_->next)                                         \
+        for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)         \
+            if (*slot != NULL)
+
 extern const uint8_t ir_properties[IR_OPERATION_COUNT];
 extern const char *const trap_names[TRAP_COUNT];
 

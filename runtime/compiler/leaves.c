@@ -26,6 +26,41 @@ static int32_t copy_array(Object *source, int32_t source_index, Object *target,
                                                                                    : LEAF_REFUSED;
 }
 
+/* For sizes from one unit to two: both ends are read before either is written. */
+#define MOVE_ENDS(type, to, from, size)                                                            \
+    do {                                                                                           \
+        type ends[2];                                                                              \
+        memcpy(&ends[0], from, sizeof(type));                                                      \
+        memcpy(&ends[1], (from) + (size) - sizeof(type), sizeof(type));                            \
+        memcpy(to, &ends[0], sizeof(type));                                                        \
+        memcpy((to) + (size) - sizeof(type), &ends[1], sizeof(type));                              \
+    } while (0)
+
+/* For two arrays of one primitive type. Most such copies are a few characters of a string. */
+static int32_t copy_primitives(const Object *source, int32_t source_index, Object *target,
+                               int32_t target_index, int32_t length, int32_t scale) {
+    if (UNLIKELY(source == NULL || target == NULL || (source_index | target_index | length) < 0 ||
+                 length > array_length(source) - source_index ||
+                 length > array_length(target) - target_index)) {
+        return LEAF_REFUSED;
+    }
+    const uint8_t *from = (uint8_t *)array_data(source) + ((size_t)source_index << scale);
+    uint8_t *to = (uint8_t *)array_data(target) + ((size_t)target_index << scale);
+    size_t size = (size_t)length << scale;
+    if (size > 2 * sizeof(uint64_t)) {
+        memmove(to, from, size);
+    } else if (size >= sizeof(uint64_t)) {
+        MOVE_ENDS(uint64_t, to, from, size);
+    } else if (size >= sizeof(uint32_t)) {
+        MOVE_ENDS(uint32_t, to, from, size);
+    } else if (size >= sizeof(uint16_t)) {
+        MOVE_ENDS(uint16_t, to, from, size);
+    } else if (size == 1) {
+        *to = *from;
+    }
+    return 0;
+}
+
 static size_t common_prefix(const uint8_t *first, const uint8_t *second, size_t size) {
     size_t at = 0;
     for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {

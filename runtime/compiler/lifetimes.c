@@ -1,7 +1,5 @@
 #include "compiler/allocation.h"
 
-#include <string.h>
-
 static bool is_defined_at_start(const Node *node) {
     return node->operation == IR_PHI || node->operation == IR_PARAMETER;
 }
@@ -92,11 +90,12 @@ static void find_live_values(Allocation *allocation) {
                 mark_live_in(allocation, phi->inputs[i], block->predecessors.items[i], pending);
             }
         }
+        graph->mark++;
         for (Node *node = block->first; node != NULL && block != graph->entry; node = node->next) {
             for (uint32_t i = 0; i < node->input_count; i++) {
                 mark_live_in(allocation, node->inputs[i], block, pending);
             }
-            FOR_EACH_STATE_SLOT(slot, node) {
+            FOR_EACH_NEW_STATE_SLOT(slot, node, allocation->graph->mark) {
                 mark_live_in(allocation, *slot, block, pending);
             }
         }
@@ -158,7 +157,7 @@ static void read_inputs(Allocation *allocation, const Node *node) {
     uint32_t from = node->block->from;
     if (node->state != NULL) {
         uint32_t to = allocation_state_position(node) + 1;
-        FOR_EACH_STATE_SLOT(slot, node) {
+        FOR_EACH_NEW_STATE_SLOT(slot, node, allocation->graph->mark) {
             if (has_lifetime(*slot)) {
                 add_range(allocation, lifetime_of(allocation, *slot), from, to);
             }
@@ -202,6 +201,7 @@ void lifetimes_build(Allocation *allocation) {
     NodeList nodes = {0};
     for (uint32_t i = graph->order.count; i-- > 0;) {
         Block *block = graph->order.items[i];
+        graph->mark++;
         add_live_out(allocation, block);
         FOR_EACH_NODE(node, block->first) {
             LIST_APPEND(graph->arena, nodes, node);

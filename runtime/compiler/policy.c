@@ -17,7 +17,7 @@
 /* How long the interpreter profiles a method that was compiled before, or a callee of one. */
 #define PROFILE_SPAN (6 * HOTNESS_PERIOD)
 #define CALLEE_PROFILE_SPAN (3 * HOTNESS_PERIOD)
-#define MAX_PROFILED_CALLEE_SIZE 170
+#define MAX_PROFILED_CALLEE_SIZE 130
 #define CALLS_BEFORE_PROFILING 24
 
 #define SAMPLE_SLOTS 1024

@@ -34,6 +34,9 @@ static void write_map_line(const CompiledCode *code, void *file) {
 }
 
 void compiler_write_perf_map(void) {
+    if (!options.perf_map) {
+        return;
+    }
     SCOPED_ARENA(arena);
     const char *path = text_format(&arena, "/tmp/perf-%d.map", getpid());
     FILE *file = fopen(path, "wxe");

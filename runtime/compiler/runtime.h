@@ -34,6 +34,7 @@ typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
     X(NANO_TIME, monotonic_nanoseconds)                                                            \
     X(IDENTITY_HASH, heap_identity_hash)                                                           \
     X(COPY_ARRAY, copy_array)                                                                      \
+    X(COPY_PRIMITIVES, copy_primitives)                                                            \
     X(MISMATCH, mismatch)                                                                          \
     X(EQUAL_BYTES, equal_bytes)                                                                    \
     X(COMPARE_BYTES, compare_bytes)                                                                \

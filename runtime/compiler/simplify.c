@@ -225,12 +225,8 @@ static void mark_inputs(Graph *graph, NodeList *pending, Node *node) {
     for (uint32_t i = 0; i < node->input_count; i++) {
         mark_live(graph, pending, &node->inputs[i]);
     }
-    for (FrameState *state = node->state; state != NULL && state->mark != graph->mark;
-         state = state->next) {
-        state->mark = graph->mark;
-        for (uint32_t i = 0; i < state->count; i++) {
-            mark_live(graph, pending, &state->values[i]);
-        }
+    FOR_EACH_NEW_STATE_SLOT(slot, node, graph->mark) {
+        mark_live(graph, pending, slot);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Puts a vector loop before a counted loop whose rounds are independent and need no checks. The
- * loop itself stays, for the rounds that are left over. */
+/* Puts a vector loop before a counted loop that needs no checks. The loop itself stays, for the
+ * rounds that are left over, which are all of them if they turn out to depend on each other. */
 #include "compiler/compilation.h"
 #include "compiler/vector.h"
 
@@ -98,15 +98,11 @@ static uint8_t step_of(Plan *plan, Node *node) {
     return add_step(plan, node, step);
 }
 
-/* Any two arrays may be the same one, so what is written is touched at one index only. */
-static bool is_independent(const Node *access) {
-    FOR_EACH_NODE(other, access->block->first) {
-        if (other->operation == IR_STORE &&
-            (other->inputs[1] != access->inputs[1] || other->value != access->value)) {
-            return false;
-        }
-    }
-    return true;
+/* The rounds depend on each other if the two are of one array. */
+static bool conflicts(const Node *access, const Node *other) {
+    return (access->operation == IR_LOAD || access->operation == IR_STORE) &&
+           other->operation == IR_STORE &&
+           (other->inputs[1] != access->inputs[1] || other->value != access->value);
 }
 
 static void add_access(Plan *plan, Node *access) {
@@ -116,8 +112,7 @@ static void add_access(Plan *plan, Node *access) {
         plan->program.type = type;
     }
     if (type != plan->program.type || type == TYPE_REFERENCE ||
-        access->alias != (Alias)ALIAS_OF_ELEMENTS(type) || index == NULL ||
-        !is_independent(access)) {
+        access->alias != (Alias)ALIAS_OF_ELEMENTS(type) || index == NULL) {
         plan->has_failed = true;
         return;
     }
@@ -187,6 +182,19 @@ static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
                              ir_binary(graph, IR_SUBTRACT, limit, start), ir_int(graph, 0));
     rounds = ir_binary(graph, IR_AND, rounds,
                        ir_int(graph, -VECTOR_BYTES / type_info[plan->program.type].size));
+    const Block *body = plan->loop->blocks.items[1];
+    FOR_EACH_NODE(access, body->first) {
+        FOR_EACH_NODE(other, body->first) {
+            if (conflicts(access, other)) {
+                rounds = ir_select(graph, (Test){IS_EQUAL, access->inputs[0], other->inputs[0]},
+                                   ir_int(graph, 0), rounds);
+            }
+        }
+    }
+    if (ir_is_zero(rounds)) {
+        ir_append(graph, before, terminator);
+        return;
+    }
     plan->inputs[0] = start;
     plan->inputs[1] = ir_binary(graph, IR_ADD, start, rounds);
     plan->counter->inputs[0] = plan->inputs[1];

@@ -1,5 +1,6 @@
 /* runtime/jni/invocation.c: the invocation API, by which a program hosts the VM. */
 #include "base/options.h"
+#include "compiler/compiler.h"
 #include "jni/functions.h"
 #include "openjdk/boot.h"
 #include "thread/java_thread.h"
@@ -101,6 +102,7 @@ static jint destroy_vm(JavaVM *vm UNUSED) {
     java_thread_await_non_daemons(self);
     boot_run_shutdown_hooks(self);
     safepoint_begin_last();
+    compiler_write_perf_map();
     STORE_RELEASE(&vm_state, VM_ENDED);
     return JNI_OK;
 }

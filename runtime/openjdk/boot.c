@@ -171,9 +171,7 @@ void boot_run_shutdown_hooks(Thread *self) {
 
 void boot_halt(int status) {
     safepoint_begin_last();
-    if (options.perf_map) {
-        compiler_write_perf_map();
-    }
+    compiler_write_perf_map();
     if (options.exit_hook != NULL) {
         options.exit_hook(status);
     }

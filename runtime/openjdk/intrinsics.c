@@ -85,6 +85,19 @@ static Node *copying_leaf(const Expansion *call) {
                               call->arguments);
 }
 
+static Node *copy_array(const Expansion *call) {
+    Graph *graph = call->graph;
+    const Class *class = facts_stamp(graph->current, call->arguments[0]).class;
+    if (class == NULL || class->component == NULL || class->element_type == TYPE_REFERENCE ||
+        class != facts_stamp(graph->current, call->arguments[2]).class) {
+        return copying_leaf(call);
+    }
+    Node *arguments[6] = {[5] = ir_int(graph, __builtin_ctz(type_info[class->element_type].size))};
+    memcpy(arguments, call->arguments, 5 * sizeof(Node *));
+    return call_checking_leaf(call, LEAF_COPY_PRIMITIVES, ALIAS_OF_ELEMENTS(class->element_type), 6,
+                              arguments);
+}
+
 static Node *encode(const Expansion *call) {
     Node *arguments[6] = {[5] = ir_int(call->graph, call->detail)};
     memcpy(arguments, call->arguments, 5 * sizeof(Node *));
@@ -349,7 +362,7 @@ static const struct {
     {"java/lang/StringUTF16", "equals", "", leaf_on_arrays, LEAF_EQUAL_BYTES},
     {"java/lang/StringUTF16", "getChar", "", access_char, 0},
     {"java/lang/StringUTF16", "putChar", "", access_char, 0},
-    {"java/lang/System", "arraycopy", "", copying_leaf, LEAF_COPY_ARRAY},
+    {"java/lang/System", "arraycopy", "", copy_array, LEAF_COPY_ARRAY},
     {"java/lang/System", "identityHashCode", "", identity_hash, 0},
     {"java/lang/System", "nanoTime", "", leaf, LEAF_NANO_TIME},
     {"java/lang/Thread", "currentThread", "", current_thread, 0},
