@@ -158,11 +158,6 @@ static Node *fold_rotation(Graph *graph, const Node *up, const Node *down) {
 
 static Node *fold_integer_binary(Graph *graph, Node *node) {
     IrOperation operation = node->operation;
-    if (ir_has(node, IR_COMMUTES) && ir_is_constant(node->inputs[0])) {
-        Node *constant = node->inputs[0];
-        node->inputs[0] = node->inputs[1];
-        node->inputs[1] = constant;
-    }
     Node *left = node->inputs[0];
     Node *right = node->inputs[1];
     if (ir_is_constant(right)) {
@@ -310,6 +305,11 @@ Node *fold_node(Graph *graph, Node *node) {
     }
     if (!ir_has(node, IR_PURE)) {
         return NULL;
+    }
+    if (ir_has(node, IR_COMMUTES) && ir_is_constant(node->inputs[0])) {
+        Node *constant = node->inputs[0];
+        node->inputs[0] = node->inputs[1];
+        node->inputs[1] = constant;
     }
     switch (node->operation) {
     case IR_CONVERT:

@@ -69,9 +69,11 @@ static Interval *next_interval(Scan *scan) {
         return NULL;
     }
     scan->next_lifetime++;
-    for (const LiveRange *range = lifetime->ranges; range != NULL; range = range->next) {
-        lifetime->end = range->to;
+    const LiveRange *last = lifetime->ranges;
+    while (last->next != NULL) {
+        last = last->next;
     }
+    lifetime->end = last->to;
     lifetime->first = (Interval){NULL,          lifetime,         lifetime->ranges->from,
                                  lifetime->end, lifetime->ranges, lifetime->uses,
                                  NO_REGISTER};

@@ -42,13 +42,11 @@ static bool is_element_in_bounds(const Optimizer *optimizer, const Node *load) {
     Graph *graph = optimizer->graph;
     int size = type_info[load->exact_type].size;
     Node *index = load->inputs[1];
-    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type) ||
-        (index != NULL && load->value != ARRAY_DATA_OFFSET)) {
+    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type)) {
         return false;
     }
-    if (index == NULL) {
-        index = ir_int(graph, (int32_t)((load->value - ARRAY_DATA_OFFSET) / size));
-    }
+    Node *addend = ir_int(graph, (int32_t)((load->value - ARRAY_DATA_OFFSET) / size));
+    index = index == NULL ? addend : ir_binary(graph, IR_ADD, index, addend);
     return facts_decide(optimizer->before,
                         (Test){IS_BELOW, index, ir_length_of(graph, load->inputs[0])}) ==
            TRUTH_HOLDS;

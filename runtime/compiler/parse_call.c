@@ -65,9 +65,9 @@ static bool should_inline(const Parser *parser, const Call *call, Method *callee
          (callee->flags & METHOD_HANDLE_INTRINSIC) == 0)) {
         return false;
     }
-    uint32_t depth = 0;
-    uint32_t repeats = 0;
-    for (const Scope *scope = parser->scope; scope != NULL; scope = scope->caller) {
+    uint32_t depth = 1;
+    uint32_t repeats = parser->scope->method == callee;
+    for (const Scope *scope = parser->scope->caller; scope != NULL; scope = scope->caller) {
         depth++;
         repeats += scope->method == callee;
     }

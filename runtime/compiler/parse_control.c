@@ -236,7 +236,8 @@ static void try_handler(Parser *parser, Scope *scope, const Handler *handler, No
 
 void parser_throw(Parser *parser, Node *exception) {
     Graph *graph = parser->graph;
-    for (Scope *scope = parser->scope; graph->current != NULL; scope = scope->caller) {
+    for (Scope *scope = parser->scope; scope != NULL && graph->current != NULL;
+         scope = scope->caller) {
         for (uint32_t i = 0; i < scope->code->handler_count && graph->current != NULL; i++) {
             if (handler_covers(&scope->code->handlers[i], scope->pc)) {
                 try_handler(parser, scope, &scope->code->handlers[i], exception);

@@ -52,6 +52,7 @@ static void find_order(Graph *graph) {
 
 static Block *intersect(Block *first, Block *second) {
     while (first != second) {
+        ASSERT(first != NULL && second != NULL);
         if (first->order > second->order) {
             first = first->dominator;
         } else {

@@ -68,9 +68,9 @@ static bool is_supported(const Node *node, Type type) {
 /* Loads have their steps already, in the order of the body. */
 static uint8_t step_of(Plan *plan, Node *node) {
     Type type = plan->program.type;
-    for (uint8_t i = 0; i < plan->program.count; i++) {
+    for (uint32_t i = 0; i < plan->program.count; i++) {
         if (plan->sources[i] == node) {
-            return i;
+            return (uint8_t)i;
         }
     }
     plan->has_failed |= node->type != type_widen(type);

@@ -21,7 +21,7 @@ static const struct {
 static Type parse_type(const char **name) {
     static const char *const words[] = {"Boolean", "Byte",  "Char",   "Short",    "Int",
                                         "Long",    "Float", "Double", "Reference"};
-    for (Type type = 0; type < TYPE_VOID; type++) {
+    for (int type = 0; type < TYPE_VOID; type++) {
         const char *rest = text_after(*name, words[type]);
         if (rest != NULL) {
             *name = rest;

@@ -412,7 +412,7 @@ static uint32_t count_frame_words(const Allocation *allocation) {
 static void emit_method(Emitter *emitter) {
     BlockList blocks = choose_blocks(emitter);
     adjust_stack(emitter, X64_SUB);
-    receive_parameters(emitter, blocks.items[0]);
+    receive_parameters(emitter, emitter->compilation->graph.entry);
     for (uint32_t i = 0; i < blocks.count; i++) {
         const Block *block = blocks.items[i];
         const Loop *loop = block->loop;

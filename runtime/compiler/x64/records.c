@@ -32,8 +32,8 @@ static void put_value(Emitter *emitter, const Node *value, uint32_t position) {
         put(emitter, (uint64_t)allocation_location(&emitter->allocation, value, position) * 2 + 1);
     } else if (!ir_is_constant(value)) {
         uint64_t index = 0;
-        for (const FrameState *state = emitter->node->state; state->allocation != value;
-             state = state->next) {
+        for (const FrameState *state = emitter->node->state;
+             state != NULL && state->allocation != value; state = state->next) {
             index++;
         }
         put(emitter, index << VALUE_TAG_BITS | VALUE_OBJECT);

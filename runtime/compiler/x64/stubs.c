@@ -19,7 +19,7 @@ static X64Operand saved_register(X64Register name) {
 }
 
 static const void *emit_exit(X64Assembler *assembler, RegisterSet saved, RegisterSet restored) {
-    for (X64Register name = RAX; name < REGISTER_COUNT; name++) {
+    for (int name = RAX; name < REGISTER_COUNT; name++) {
         if ((saved & REGISTER_BIT(name)) != 0) {
             x64_store(assembler, X64_QWORD, saved_register(name), name);
         }
@@ -30,7 +30,7 @@ static const void *emit_exit(X64Assembler *assembler, RegisterSet saved, Registe
     x64_load(assembler, X64_QWORD, RSI, x64_register(RSP));
     x64_load(assembler, X64_QWORD, RAX, X64_FIELD(THREAD_REGISTER, Thread, runtime_table));
     x64_unary(assembler, X64_CALL, X64_DWORD, x64_memory(RAX, 0));
-    for (X64Register name = RAX; name < REGISTER_COUNT; name++) {
+    for (int name = RAX; name < REGISTER_COUNT; name++) {
         if ((restored & REGISTER_BIT(name)) != 0) {
             x64_load(assembler, X64_QWORD, name, saved_register(name));
         }
@@ -208,7 +208,7 @@ static Label start_fast_path(X64Assembler *assembler) {
 
 static void compute_array_size(X64Assembler *assembler) {
     int64_t shifts = 0; /* Two bits for each type. */
-    for (Type type = 0; type < TYPE_VOID; type++) {
+    for (int type = 0; type < TYPE_VOID; type++) {
         shifts |= __builtin_ctz(type_info[type].size) << 2 * type;
     }
     x64_emit(assembler, X64_MOVZX_BYTE, X64_DWORD, RCX, X64_FIELD(SCRATCH, Class, element_type));
