@@ -55,6 +55,7 @@ bool compiler_handle_fault(void *signal_context);
 Method *compiler_method_at(const void *address);
 
 void compiler_write_perf_map(void); /* /tmp/perf-PID.map, if the options ask for it. */
+int64_t compiler_total_time(void);  /* What this launch has spent compiling, in nanoseconds. */
 /* For a full collection that has finished marking: drops the code that names a dead zone. */
 void compiler_forget_dead(void);
 /* For marking: reaches the zone of each entry's code once all that it names has been reached. True

@@ -2,6 +2,8 @@
 #include "compiler/runtime.h"
 
 #include "heap/heap.h"
+#include "openjdk/floating_point.h"
+#include "openjdk/kernels/kernels.h"
 
 #include <emmintrin.h>
 #include <math.h>
@@ -11,13 +13,6 @@
 
 static __m128i load_vector(const void *address) {
     return _mm_loadu_si128(address);
-}
-
-/* In units of that size, whatever the array's own elements are. */
-static bool has_range(const Object *array, int32_t start, int32_t count, int unit_size) {
-    return array != NULL && (start | count) >= 0 &&
-           ((int64_t)start + count) * unit_size <=
-               (int64_t)array_length(array) * type_info[object_class(array)->element_type].size;
 }
 
 static int32_t copy_array(Object *source, int32_t source_index, Object *target,
@@ -103,7 +98,7 @@ static int32_t index_in(const Object *array, const uint8_t *found) {
 }
 
 static int32_t find_byte(const Object *array, int32_t value, int32_t from, int32_t to) {
-    if (!has_range(array, from, to - from, 1)) {
+    if (!leaf_has_range(array, from, to - from, 1)) {
         return LEAF_REFUSED;
     }
     return index_in(array, memchr((uint8_t *)array_data(array) + from, value, to - from));
@@ -111,7 +106,7 @@ static int32_t find_byte(const Object *array, int32_t value, int32_t from, int32
 
 static int32_t find_bytes(const Object *array, int32_t to, const Object *wanted, int32_t size,
                           int32_t from) {
-    if (!has_range(array, from, to - from, 1) || !has_range(wanted, 0, size, 1)) {
+    if (!leaf_has_range(array, from, to - from, 1) || !leaf_has_range(wanted, 0, size, 1)) {
         return LEAF_REFUSED;
     }
     return index_in(
@@ -119,7 +114,7 @@ static int32_t find_bytes(const Object *array, int32_t to, const Object *wanted,
 }
 
 static int32_t has_negatives(const Object *array, int32_t start, int32_t count) {
-    if (!has_range(array, start, count, 1)) {
+    if (!leaf_has_range(array, start, count, 1)) {
         return LEAF_REFUSED;
     }
     const int8_t *bytes = (int8_t *)array_data(array) + start;
@@ -136,7 +131,8 @@ static int32_t has_negatives(const Object *array, int32_t start, int32_t count) 
 
 static int32_t inflate_bytes(const Object *source, int32_t source_index, Object *target,
                              int32_t target_index, int32_t count) {
-    if (!has_range(source, source_index, count, 1) || !has_range(target, target_index, count, 2)) {
+    if (!leaf_has_range(source, source_index, count, 1) ||
+        !leaf_has_range(target, target_index, count, 2)) {
         return LEAF_REFUSED;
     }
     const uint8_t *bytes = (uint8_t *)array_data(source) + source_index;
@@ -156,7 +152,8 @@ static int32_t inflate_bytes(const Object *source, int32_t source_index, Object 
 /* Copies up to the first character with a bit of the mask, and returns how many that were. */
 static int32_t narrow_chars(const Object *source, int32_t source_index, Object *target,
                             int32_t target_index, int32_t count, int32_t mask) {
-    if (!has_range(source, source_index, count, 2) || !has_range(target, target_index, count, 1)) {
+    if (!leaf_has_range(source, source_index, count, 2) ||
+        !leaf_has_range(target, target_index, count, 1)) {
         return LEAF_REFUSED;
     }
     const uint16_t *chars = (uint16_t *)array_data(source) + source_index;
@@ -178,6 +175,7 @@ static int32_t narrow_chars(const Object *source, int32_t source_index, Object *
 
 const void *const *compiler_runtime_table(void) {
 #define AS_ENTRY(name, function) function,
-    static const void *const table[LEAF_COUNT] = {services_run, LEAVES(AS_ENTRY)};
+#define AS_KERNEL_ENTRY(function, class, method, need) kernel_##function,
+    static const void *const table[] = {services_run, LEAVES(AS_ENTRY) KERNELS(AS_KERNEL_ENTRY)};
     return table;
 }

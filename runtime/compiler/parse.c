@@ -494,6 +494,7 @@ bool parse_method(Compilation *compilation) {
         poll->state = parser_state(&parser);
         poll->value = POLL_AT_ENTRY;
         ir_add(parser.graph, poll);
+        intrinsic_try_kernel(&parser);
     } else {
         open_scope(&parser, &scope, method, compilation->osr_pc);
         load_osr_registers(&parser);

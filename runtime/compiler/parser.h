@@ -102,6 +102,8 @@ void parse_call(Parser *parser);
 bool intrinsic_expand(Parser *parser, const Method *method, Node *const *arguments, Node **result);
 /* Whether that works without a caller's frame, so that a native method can have code. */
 bool intrinsic_stands_alone(const Method *method);
+/* At the start of the method that is compiled: returns what its kernel gives, if it has one. */
+void intrinsic_try_kernel(Parser *parser);
 /* The Address of the Method behind a method handle or a MemberName. */
 Node *intrinsic_handle_target(Parser *parser, Node *handle);
 Node *intrinsic_member_target(Parser *parser, Node *member);

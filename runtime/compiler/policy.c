@@ -23,6 +23,8 @@
 #define SAMPLE_SLOTS 1024
 #define SAMPLES_OF_HOT_CODE 80
 
+#define NATIVE_CALLS_BETWEEN_SAMPLES 2003
+
 #define THROWS_BEFORE_RECOMPILING 4
 #define MAX_SPECULATIVE_COMPILES 12
 #define MAX_COMPILES 60
@@ -43,6 +45,12 @@ static struct {
     Address code;
     uint32_t count;
 } samples[SAMPLE_SLOTS];
+
+static int64_t total_time;
+
+int64_t compiler_total_time(void) {
+    return __atomic_load_n(&total_time, __ATOMIC_RELAXED);
+}
 
 bool compiler_can_run_image_code(void) {
     return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
@@ -77,7 +85,7 @@ void policy_compile(Thread *self, Method *method, uint32_t osr_pc) {
                                .prunes = options.mode == MODE_MIXED &&
                                          method->compile_count < MAX_SPECULATIVE_COMPILES};
     compile_keep(&compilation, method);
-    int64_t start = options.print_compilation ? monotonic_nanoseconds() : 0;
+    int64_t start = monotonic_nanoseconds();
     if (may_compile(method) && compile_run(&compilation)) {
         const CompiledCode *code = install_code(&compilation);
         if (code != NULL && options.print_compilation) {
@@ -88,6 +96,7 @@ void policy_compile(Thread *self, Method *method, uint32_t osr_pc) {
         set_state(method, STATE_REFUSED);
     }
     arena_free(&compilation.arena);
+    __atomic_fetch_add(&total_time, monotonic_nanoseconds() - start, __ATOMIC_RELAXED);
     if (osr_pc == NO_OSR) {
         clear_state(method, STATE_REQUESTED);
     } else {
@@ -167,6 +176,22 @@ static void forget_profile(const Code *code) {
             site->seen[0] = site->seen[1] = 0;
             site->seen_count[0] = site->seen_count[1] = site->other_count = 0;
         }
+    }
+}
+
+/* Sampled, since a counter in the method would dirty a page of the image. */
+void policy_notice_native_call(Method *method) {
+    static _Thread_local uint32_t calls;
+    if ((++calls % NATIVE_CALLS_BETWEEN_SAMPLES != 0 && options.mode != MODE_COMPILE) ||
+        !is_jit_on() || (method->flags & METHOD_HANDLE_INTRINSIC) != 0 ||
+        intrinsic_stands_alone(method) || method->compile_count >= MAX_COMPILES ||
+        !may_compile(method)) {
+        return;
+    }
+    const void *entry = stubs_for_native(method);
+    if (entry != NULL) {
+        method->compile_count++;
+        STORE_RELEASE(&method->entry, entry);
     }
 }
 

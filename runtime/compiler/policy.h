@@ -8,6 +8,8 @@
 void policy_note_trap(Safepoint safepoint, Trap trap);
 /* At a poll of image code. True if the frame is in a hot loop, and should leave that code. */
 bool policy_take_sample(Thread *self, const ExitFrame *exit);
+/* Compiled code calls this native method through the bridge. */
+void policy_notice_native_call(Method *method);
 void policy_compile(Thread *self, Method *method, uint32_t osr_pc);
 
 /* queue.c: the background thread. */

@@ -31,6 +31,12 @@ typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
  * LEAF_REFUSED, having done nothing that the interpreter cannot do again. */
 #define LEAVES(X) /* name, function */                                                             \
     X(REMAINDER, fmod)                                                                             \
+    X(COS, math_cos)                                                                               \
+    X(EXP, math_exp)                                                                               \
+    X(LOG, math_log)                                                                               \
+    X(POW, math_pow)                                                                               \
+    X(SIN, math_sin)                                                                               \
+    X(TAN, math_tan)                                                                               \
     X(NANO_TIME, monotonic_nanoseconds)                                                            \
     X(IDENTITY_HASH, heap_identity_hash)                                                           \
     X(COPY_ARRAY, copy_array)                                                                      \
@@ -44,6 +50,14 @@ typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
     X(INFLATE, inflate_bytes)                                                                      \
     X(NARROW, narrow_chars)
 #define LEAF_REFUSED INT32_MIN
+
+/* In units of that size, whatever the array's own elements are. */
+static inline bool leaf_has_range(const Object *array, int32_t start, int32_t count,
+                                  int unit_size) {
+    return array != NULL && (start | count) >= 0 &&
+           ((int64_t)start + count) * unit_size <=
+               (int64_t)array_length(array) * type_info[object_class(array)->element_type].size;
+}
 
 /* These index the runtime table, whose first entry runs the services. */
 #define AS_LEAF_ENUM(name, function) LEAF_##name,
@@ -86,6 +100,8 @@ extern Stubs stubs;
 typedef Value CallStub(Thread *self, Method *method, const Value *arguments, const void *entry);
 /* The stub that calls compiled code from C, made if need be. The shorty includes the receiver. */
 CallStub *stubs_for_shorty(const char *shorty);
+/* An entry for a native method as it is now bound, or NULL if only the bridge can call it. */
+const void *stubs_for_native(const Method *method);
 /* An address to return to in place of this one, which then deoptimizes the frame. */
 const uint8_t *stubs_new_detour(const uint8_t *return_address);
 

@@ -25,7 +25,11 @@ static void call_with_arguments(Thread *self, ExitFrame *exit, Method *method) {
 }
 
 static void bridge(Thread *self, ExitFrame *exit) {
-    call_with_arguments(self, exit, address_to_pointer((Address)exit->registers[RAX].i));
+    Method *method = address_to_pointer((Address)exit->registers[RAX].i);
+    if ((method->access & ACC_NATIVE) != 0) {
+        policy_notice_native_call(method);
+    }
+    call_with_arguments(self, exit, method);
 }
 
 static void select_target(Thread *self, ExitFrame *exit) {

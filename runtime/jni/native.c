@@ -6,9 +6,12 @@
 #include "jni/local.h"
 #include "thread/monitor.h"
 
+void native_enter_jni(Thread *self, LocalFrame *outer) {
+    *outer = local_enter_native(self);
+}
+
 /* Native code leaves the upper bits of a small result undefined. */
-static Value convert_result(const Thread *self, Type type, const ForeignCall *call) {
-    Value result = call->integer_result;
+static Value convert_result(const Thread *self, Type type, Value result) {
     switch (type) {
     case TYPE_BOOLEAN:
         return (Value){.j = (uint8_t)result.i != 0};
@@ -16,14 +19,19 @@ static Value convert_result(const Thread *self, Type type, const ForeignCall *ca
     case TYPE_CHAR:
     case TYPE_SHORT:
         return value_load(&result, type);
-    case TYPE_FLOAT:
-    case TYPE_DOUBLE:
-        return call->float_result;
     case TYPE_REFERENCE:
         return (Value){.l = thread_has_exception(self) ? NULL : handle_get((Handle)result.l)};
     default:
         return result;
     }
+}
+
+Value native_leave_jni(Thread *self, const LocalFrame *outer, Type type, Value result) {
+    local_leave_native(self, outer);
+    if (UNLIKELY(self->is_suspended)) {
+        thread_await_resume(self);
+    }
+    return convert_result(self, type, result);
 }
 
 static Value call_jni(Thread *self, Method *method, const void *function, const Value *arguments) {
@@ -48,13 +56,12 @@ static Value call_jni(Thread *self, Method *method, const void *function, const 
             stack[call.stack_count++] = bits;
         }
     }
-    LocalFrame outer = local_enter_native(self);
+    LocalFrame outer;
+    native_enter_jni(self, &outer);
     compiler_call_foreign(function, &call);
-    local_leave_native(self, &outer);
-    if (UNLIKELY(self->is_suspended)) {
-        thread_await_resume(self);
-    }
-    return convert_result(self, method->result_type, &call);
+    Type type = method->result_type;
+    return native_leave_jni(self, &outer, type,
+                            type_is_floating(type) ? call.float_result : call.integer_result);
 }
 
 /* A builtin may use a class that only an argument keeps from being unloaded. Compiled code, unlike

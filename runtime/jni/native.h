@@ -9,6 +9,11 @@
 /* Binds the method if need be, pushes its frame, takes its monitor, and calls it. */
 Value native_call(Thread *self, Method *method, const Value *arguments);
 
+/* The steps before and after a JNI function's call. The second makes a Value of its raw result. */
+struct LocalFrame;
+void native_enter_jni(Thread *self, struct LocalFrame *outer);
+Value native_leave_jni(Thread *self, const struct LocalFrame *outer, Type type, Value result);
+
 /* A native method that the VM answers itself, without JNI's cost: it runs in THREAD_RUNNING inside
  * a handle scope, and its raw arguments are stale after a safepoint. It takes precedence over a
  * library's function and over RegisterNatives. openjdk/builtins.c lists the tables. */
@@ -21,6 +26,8 @@ typedef struct {
 } Builtin;
 
 BuiltinFunction *builtin_find(const Method *method);
+/* Makes native those methods of a class that have builtins, before any of them has run. */
+void builtin_take_over(Class *class);
 BuiltinFunction builtin_do_nothing;
 /* Binds a native method if it is a builtin. The image builder does so to spare launches a write. */
 bool native_bind_builtin(Method *method);

@@ -1,5 +1,5 @@
-#include "openjdk/access_control.h"
-
+/* The VM's part of java.security.AccessController. Its executePrivileged methods are builtins: the
+ * VM needs their arguments while they run, and so never has to find them in a compiled frame. */
 #include "jni/native.h"
 #include "link/link.h"
 #include "openjdk/known.h"
@@ -14,14 +14,6 @@ typedef struct {
 
 /* That of the thread's innermost executePrivileged. */
 static _Thread_local const Privilege *innermost_privilege;
-
-void access_control_take_over(Class *access_controller) {
-    for (uint16_t i = 0; i < access_controller->method_count; i++) {
-        if (symbol_is(access_controller->methods[i].name, EXECUTE_PRIVILEGED)) {
-            access_controller->methods[i].access |= ACC_NATIVE;
-        }
-    }
-}
 
 static Value execute_privileged(Thread *self, KnownMethod run, const Value *arguments) {
     const Privilege *outer = innermost_privilege;

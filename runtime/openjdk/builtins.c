@@ -7,6 +7,7 @@
     X("java/lang/Class", builtins_class) \
     X("java/lang/Double", builtins_double) \
     X("java/lang/Float", builtins_float) \
+    X("java/lang/Math", builtins_math) \
     X("java/lang/Object", builtins_object) \
     X("java/lang/StrictMath", builtins_strict_math) \
     X("java/lang/System", builtins_system) \
@@ -58,6 +59,14 @@ BuiltinFunction *builtin_find(const Method *method) {
         }
     }
     return function;
+}
+
+void builtin_take_over(Class *class) {
+    for (uint16_t i = 0; i < class->method_count; i++) {
+        if (builtin_find(&class->methods[i]) != NULL) {
+            class->methods[i].access |= ACC_NATIVE;
+        }
+    }
 }
 
 Value builtin_do_nothing(Thread *self UNUSED, const Value *arguments UNUSED) {

@@ -1,4 +1,7 @@
-/* runtime/openjdk/floating_point.c: the natives of Float, Double and StrictMath that are hot. */
+/* runtime/openjdk/floating_point.c: the hot natives of Float, Double and StrictMath, and
+ * the functions of Math. */
+#include "openjdk/floating_point.h"
+
 #include "jni/native.h"
 
 #include <math.h>
@@ -11,6 +14,30 @@ static Value reinterpret_bits(Thread *self UNUSED, const Value *arguments) {
 static Value square_root(Thread *self UNUSED, const Value *arguments) {
     return (Value){.d = sqrt(arguments[0].d)};
 }
+
+#define DEFINE_FUNCTION(name)                                                                      \
+    double math_##name(double value) {                                                             \
+        return name(value);                                                                        \
+    }                                                                                              \
+    static Value call_##name(Thread *self UNUSED, const Value *arguments) {                        \
+        return (Value){.d = math_##name(arguments[0].d)};                                          \
+    }
+MATH_FUNCTIONS(DEFINE_FUNCTION)
+
+/* C has 1 for these powers of 1 and -1. Compiled code multiplies where it sees a square. */
+double math_pow(double base, double exponent) {
+    if (fabs(base) == 1 && !isfinite(exponent)) {
+        return NAN;
+    }
+    return exponent == 2 ? base * base : exponent == 0 ? 1 : pow(base, exponent);
+}
+
+static Value call_pow(Thread *self UNUSED, const Value *arguments) {
+    return (Value){.d = math_pow(arguments[0].d, arguments[1].d)};
+}
+
+#define AS_BUILTIN(name) {#name, NULL, call_##name},
+const Builtin builtins_math[] = {MATH_FUNCTIONS(AS_BUILTIN) AS_BUILTIN(pow){0}};
 
 const Builtin builtins_float[] = {
     {"floatToRawIntBits", NULL, reinterpret_bits},

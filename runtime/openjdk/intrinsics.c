@@ -61,6 +61,12 @@ static Node *leaf(const Expansion *call) {
                             call->method->argument_count, call->arguments);
 }
 
+static Node *power(const Expansion *call) {
+    Node *const *pair = call->arguments;
+    bool is_square = ir_is_constant(pair[1]) && pair[1]->value == (Value){.d = 2}.j;
+    return is_square ? ir_binary(call->graph, IR_MULTIPLY, pair[0], pair[0]) : leaf(call);
+}
+
 static Node *leaf_on_arrays(const Expansion *call) {
     return require_not_null(call, call->arguments[0]) && require_not_null(call, call->arguments[1])
                ? leaf(call)
@@ -337,14 +343,20 @@ static const struct {
     {"java/lang/Math", "abs", "(F", unary, IR_ABSOLUTE},
     {"java/lang/Math", "abs", "", integer_absolute, 0},
     {"java/lang/Math", "ceil", "", rounded, ROUND_UP},
+    {"java/lang/Math", "cos", "", leaf, LEAF_COS},
+    {"java/lang/Math", "exp", "", leaf, LEAF_EXP},
     {"java/lang/Math", "floor", "", rounded, ROUND_DOWN},
     {"java/lang/Math", "fma", "", multiply_add, 0},
+    {"java/lang/Math", "log", "", leaf, LEAF_LOG},
     {"java/lang/Math", "max", "(I", extreme, IS_GREATER},
     {"java/lang/Math", "max", "(J", extreme, IS_GREATER},
     {"java/lang/Math", "min", "(I", extreme, IS_LESS},
     {"java/lang/Math", "min", "(J", extreme, IS_LESS},
     {"java/lang/Math", "multiplyHigh", "", multiply_high, 0},
+    {"java/lang/Math", "pow", "", power, LEAF_POW},
     {"java/lang/Math", "rint", "", rounded, ROUND_TO_EVEN},
+    {"java/lang/Math", "sin", "", leaf, LEAF_SIN},
+    {"java/lang/Math", "tan", "", leaf, LEAF_TAN},
     {"java/lang/Object", "clone", "", copy_object, 0},
     {"java/lang/Object", "getClass", "", get_class, 0},
     {"java/lang/Object", "hashCode", "", identity_hash, 0},
@@ -373,6 +385,10 @@ static const struct {
     {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive, 0},
     {"java/lang/ref/Reference", "refersTo0", "", refers_to, 0},
     {"java/lang/reflect/Array", "newArray", "", new_array, 0},
+    {"java/util/zip/Adler32", "updateByteBuffer", "", intrinsic_call_kernel, 0},
+    {"java/util/zip/Adler32", "updateBytes", "", intrinsic_call_kernel, 0},
+    {"java/util/zip/CRC32", "updateByteBuffer0", "", intrinsic_call_kernel, 0},
+    {"java/util/zip/CRC32", "updateBytes0", "", intrinsic_call_kernel, 0},
     {UNSAFE, "allocateInstance", "", allocate_instance, 0},
     {UNSAFE, "fullFence", "", fence, FENCE_FULL},
     {UNSAFE, "loadFence", "", fence, FENCE_COMPILER},

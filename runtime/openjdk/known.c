@@ -2,8 +2,9 @@
 
 #include "heap/heap.h"
 #include "invoke/invoke.h"
+#include "jni/native.h"
 #include "link/link.h"
-#include "openjdk/access_control.h"
+#include "openjdk/kernels/kernels.h"
 
 typedef struct {
     KnownClass class;
@@ -71,10 +72,11 @@ void known_note_class(Class *class) {
         }
         known_offsets[i] = field->offset;
     }
-    if (id == KNOWN_AccessController) {
-        access_control_take_over(class);
+    if (id == KNOWN_AccessController || id == KNOWN_Math) {
+        builtin_take_over(class);
     }
     STORE_RELEASE(&known_classes[id], class);
+    kernel_note_class(class);
 }
 
 Class *known_class(Thread *self, KnownClass id) {

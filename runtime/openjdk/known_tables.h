@@ -3,21 +3,29 @@
 
 /* clang-format off */
 #define KNOWN_CLASSES(X) \
+    X(AESCrypt, "com/sun/crypto/provider/AESCrypt") \
     X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(AccessController, "java/security/AccessController") \
+    X(Adler32, "java/util/zip/Adler32") \
     X(ArchivedBootLayer, "jdk/internal/module/ArchivedBootLayer") \
     X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
     X(AtomicInteger, "java/util/concurrent/atomic/AtomicInteger") \
+    X(Base64Decoder, "java/util/Base64$Decoder") \
+    X(Base64Encoder, "java/util/Base64$Encoder") \
+    X(BigInteger, "java/math/BigInteger") \
     X(Boolean, "java/lang/Boolean") \
     X(BootLoader, "jdk/internal/loader/BootLoader") \
     X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
     X(Buffer, "java/nio/Buffer") \
     X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
     X(Byte, "java/lang/Byte") \
+    X(CRC32, "java/util/zip/CRC32") \
+    X(CRC32C, "java/util/zip/CRC32C") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \
+    X(CipherBlockChaining, "com/sun/crypto/provider/CipherBlockChaining") \
     X(Class, "java/lang/Class") \
     X(ClassLoader, "java/lang/ClassLoader") \
     X(ClassLoaders, "jdk/internal/loader/ClassLoaders") \
@@ -25,16 +33,20 @@
     X(ConcurrentHashMap, "java/util/concurrent/ConcurrentHashMap") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(Constructor, "java/lang/reflect/Constructor") \
+    X(CounterMode, "com/sun/crypto/provider/CounterMode") \
+    X(DigestBase, "sun/security/provider/DigestBase") \
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
     X(Double, "java/lang/Double") \
     X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
+    X(FeedbackCipher, "com/sun/crypto/provider/FeedbackCipher") \
     X(Field, "java/lang/reflect/Field") \
     X(File, "java/io/File") \
     X(FileDescriptor, "java/io/FileDescriptor") \
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
     X(Float, "java/lang/Float") \
+    X(GHASH, "com/sun/crypto/provider/GHASH") \
     X(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl") \
     X(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl") \
     X(Hashtable, "java/util/Hashtable") \
@@ -45,6 +57,8 @@
     X(LambdaForm, "java/lang/invoke/LambdaForm") \
     X(Locale, "java/util/Locale") \
     X(Long, "java/lang/Long") \
+    X(MD5, "sun/security/provider/MD5") \
+    X(Math, "java/lang/Math") \
     X(MemberName, "java/lang/invoke/MemberName") \
     X(MemoryManagerImpl, "sun/management/MemoryManagerImpl") \
     X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
@@ -72,6 +86,9 @@
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(Reference, "java/lang/ref/Reference") \
     X(ReferenceHandler, "java/lang/ref/Reference$ReferenceHandler") \
+    X(SHA, "sun/security/provider/SHA") \
+    X(SHA2, "sun/security/provider/SHA2") \
+    X(SHA5, "sun/security/provider/SHA5") \
     X(Sensor, "sun/management/Sensor") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
@@ -96,6 +113,7 @@
     X(VarHandle, "java/lang/invoke/VarHandle")
 
 #define KNOWN_FIELDS(X) /* class, name */ \
+    X(AESCrypt, K) \
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread) \
     X(AccessControlContext, context) \
     X(AccessControlContext, isAuthorized) \
@@ -120,6 +138,7 @@
     X(Byte, value) \
     X(CallSite, target) \
     X(Character, value) \
+    X(CipherBlockChaining, r) \
     X(Class, classData) \
     X(Class, classLoader) \
     X(Class, componentType) \
@@ -145,7 +164,11 @@
     X(Constructor, parameterTypes) \
     X(Constructor, signature) \
     X(Constructor, slot) \
+    X(CounterMode, counter) \
+    X(CounterMode, encryptedCounter) \
+    X(CounterMode, used) \
     X(Double, value) \
+    X(FeedbackCipher, embeddedCipher) \
     X(Field, annotations) \
     X(Field, clazz) \
     X(Field, modifiers) \
@@ -169,6 +192,7 @@
     X(LambdaForm, vmentry) \
     X(Locale, defaultLocale) \
     X(Long, value) \
+    X(MD5, state) \
     X(MemberName, clazz) \
     X(MemberName, flags) \
     X(MemberName, name) \
@@ -206,6 +230,9 @@
     X(Reference, discovered) \
     X(Reference, next) \
     X(Reference, referent) \
+    X(SHA, state) \
+    X(SHA2, state) \
+    X(SHA5, state) \
     X(Short, value) \
     X(Signal, handlers) \
     X(Signal, signals) \

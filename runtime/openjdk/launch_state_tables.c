@@ -185,6 +185,7 @@ const char *const launch_state_pure_natives[] = {
     "java/lang/ClassLoader.",
     "java/lang/Double.",
     "java/lang/Float.",
+    "java/lang/Math.",
     "java/lang/Module.",
     "java/lang/Object.",
     "java/lang/StackStreamFactory.",

@@ -2,6 +2,7 @@
 #include "openjdk/management.h"
 
 #include "base/options.h"
+#include "compiler/compiler.h"
 #include "invoke/exception.h"
 #include "openjdk/known.h"
 #include "thread/java_thread.h"
@@ -13,6 +14,7 @@
 
 enum {
     SUPPORTS_THRESHOLDS = 1 << 0,
+    SUPPORTS_COMPILATION_TIME = 1 << 1,
     SUPPORTS_STALL_TIMES = 1 << 2,
     SUPPORTS_OWN_CPU_TIME = 1 << 3,
     SUPPORTS_OTHERS_CPU_TIME = 1 << 4,
@@ -41,6 +43,7 @@ typedef enum {
     ATTRIBUTE_PEAK_THREADS = 5,
     ATTRIBUTE_DAEMON_THREADS = 6,
     ATTRIBUTE_START_TIME = 7,
+    ATTRIBUTE_COMPILATION_TIME = 8,
     ATTRIBUTE_COLLECTION_TIME = 9,
     ATTRIBUTE_COLLECTION_COUNT = 10,
     ATTRIBUTE_UPTIME = 11,
@@ -71,9 +74,9 @@ static jint get_version(JNIEnv *env UNUSED) {
 }
 
 static jint get_optional_support(JNIEnv *env UNUSED, uint32_t *bits) {
-    *bits = SUPPORTS_THRESHOLDS | SUPPORTS_STALL_TIMES | SUPPORTS_OWN_CPU_TIME |
-            SUPPORTS_OTHERS_CPU_TIME | SUPPORTS_HELD_MONITORS | SUPPORTS_HELD_SYNCHRONIZERS |
-            SUPPORTS_ALLOCATED_BYTES;
+    *bits = SUPPORTS_THRESHOLDS | SUPPORTS_COMPILATION_TIME | SUPPORTS_STALL_TIMES |
+            SUPPORTS_OWN_CPU_TIME | SUPPORTS_OTHERS_CPU_TIME | SUPPORTS_HELD_MONITORS |
+            SUPPORTS_HELD_SYNCHRONIZERS | SUPPORTS_ALLOCATED_BYTES;
     return JNI_OK;
 }
 
@@ -115,6 +118,8 @@ static jlong get_number(JNIEnv *env, jobject subject, Attribute attribute) {
         return jni_start_time.realtime / MILLISECOND;
     case ATTRIBUTE_UPTIME:
         return management_uptime_at(monotonic_nanoseconds());
+    case ATTRIBUTE_COMPILATION_TIME:
+        return compiler_total_time() / MILLISECOND;
     case ATTRIBUTE_COLLECTION_TIME:
         return statistics_last_collection(management_collector_of(subject))->total_time /
                MILLISECOND;

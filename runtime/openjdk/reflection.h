@@ -34,7 +34,8 @@ static inline bool method_is_constructor(const Method *method) {
 }
 
 static inline uint16_t method_modifiers(const Method *method) {
-    return method->access &
+    /* A method that a builtin has taken over is native only to the VM. */
+    return (method->info != NULL ? method->info->access : method->access) &
            (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED |
             ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT | ACC_SYNTHETIC);
 }

@@ -1,0 +1,211 @@
+/* The entry of a hot native method. It does what the bridge and native_call do, for one method. */
+#include "compiler/runtime.h"
+#include "jni/binding.h"
+#include "jni/local.h"
+#include "jni/native.h"
+#include "link/link.h"
+
+/* The stub's frame has the C function's stack arguments, this, and then the arguments as Values. */
+typedef struct {
+    NativeFrame native;
+    LocalFrame outer;
+    ExitFrame exit;
+} NativeRecord;
+
+/* It survives the calls of C. */
+#define FIRST_HANDLE RBX
+
+typedef struct {
+    X64Assembler *assembler;
+    const Method *method;
+    bool is_builtin;
+    int64_t record; /* Offsets from rsp. */
+    int64_t values;
+    int64_t frame_bytes;
+} NativeStub;
+
+#define IN_RECORD(stub, field)                                                                     \
+    x64_memory(RSP, (stub)->record + (int64_t)offsetof(NativeRecord, field))
+#define IN_THREAD(field) X64_FIELD(THREAD_REGISTER, Thread, field)
+
+static X64Operand value_operand(const NativeStub *stub, uint32_t index) {
+    return x64_memory(RSP, stub->values + (int64_t)(index * sizeof(Value)));
+}
+
+/* The first is for a static method's class. */
+static X64Operand handle_operand(uint32_t number) {
+    return x64_memory(FIRST_HANDLE, (int64_t)(number * sizeof(Ref)));
+}
+
+static uint32_t count_handles(const Method *method) {
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        count += method_argument_type(method, i) == TYPE_REFERENCE;
+    }
+    return count;
+}
+
+static void store_address(X64Assembler *assembler, X64Operand target, X64Operand address) {
+    x64_emit(assembler, X64_LEA, X64_QWORD, SCRATCH, address);
+    x64_store(assembler, X64_QWORD, target, SCRATCH);
+}
+
+static void call_c(X64Assembler *assembler, const void *function) {
+    x64_load_immediate(assembler, SCRATCH, (intptr_t)function);
+    x64_unary(assembler, X64_CALL, X64_DWORD, x64_register(SCRATCH));
+}
+
+/* The bridge takes over if the method has been bound anew, or the handles are used up. */
+static void claim_handles(const NativeStub *stub, Binding binding, Label to_bridge) {
+    X64Assembler *assembler = stub->assembler;
+    x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, X64_FIELD(RAX, Method, native_offset),
+                             (int32_t)binding.offset);
+    x64_jump(assembler, X64_NOT_EQUAL, to_bridge);
+    x64_emit(assembler, X64_MOVZX_WORD, X64_DWORD, SCRATCH, X64_FIELD(RAX, Method, native_library));
+    x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, x64_register(SCRATCH), binding.library);
+    x64_jump(assembler, X64_NOT_EQUAL, to_bridge);
+    x64_load(assembler, X64_QWORD, FIRST_HANDLE, IN_THREAD(handle_top));
+    x64_emit(assembler, X64_LEA, X64_QWORD, SCRATCH, handle_operand(count_handles(stub->method)));
+    x64_arithmetic(assembler, X64_CMP, X64_QWORD, SCRATCH, IN_THREAD(handle_end));
+    x64_jump(assembler, X64_ABOVE, to_bridge);
+    x64_store(assembler, X64_QWORD, IN_THREAD(handle_top), SCRATCH);
+}
+
+static void push_frames(const NativeStub *stub) {
+    X64Assembler *assembler = stub->assembler;
+    x64_arithmetic_immediate(assembler, X64_SUB, X64_QWORD, x64_register(RSP), stub->frame_bytes);
+    store_address(assembler, IN_RECORD(stub, exit.return_slot), x64_memory(RSP, stub->frame_bytes));
+    x64_load(assembler, X64_QWORD, SCRATCH, IN_THREAD(top_frame));
+    x64_store(assembler, X64_QWORD, IN_RECORD(stub, exit.link.caller), SCRATCH);
+    x64_store_immediate(assembler, X64_DWORD, IN_RECORD(stub, exit.link.kind), FRAME_EXIT);
+    store_address(assembler, IN_RECORD(stub, native.link.caller), IN_RECORD(stub, exit));
+    x64_store_immediate(assembler, X64_DWORD, IN_RECORD(stub, native.link.kind), FRAME_NATIVE);
+    x64_store_immediate(assembler, X64_QWORD, IN_RECORD(stub, native.method),
+                        address_of(stub->method));
+    store_address(assembler, IN_THREAD(top_frame), IN_RECORD(stub, native));
+}
+
+/* A builtin gets the object itself, and the handle only keeps it alive. */
+static void save_reference(const NativeStub *stub, X64Register object, uint32_t index,
+                           X64Operand handle) {
+    X64Assembler *assembler = stub->assembler;
+    x64_load(assembler, X64_QWORD, SCRATCH, x64_register(object));
+    x64_shift(assembler, X64_SHR, X64_QWORD, SCRATCH, REF_SHIFT);
+    x64_store(assembler, X64_DWORD, handle, SCRATCH);
+    if (!stub->is_builtin) {
+        x64_emit(assembler, X64_LEA, X64_QWORD, SCRATCH, handle);
+        x64_emit(assembler, X64_CMOV + X64_NOT_EQUAL, X64_QWORD, object, x64_register(SCRATCH));
+    }
+    x64_store(assembler, X64_QWORD, value_operand(stub, index), object);
+}
+
+static void save_arguments(const NativeStub *stub) {
+    X64Assembler *assembler = stub->assembler;
+    const Method *method = stub->method;
+    x64_store_immediate(assembler, X64_DWORD, handle_operand(0),
+                        (int32_t)ref_encode(method->owner->mirror));
+    ArgumentCursor cursor = {0};
+    for (uint32_t i = 0, handles = 1; i < method->argument_count; i++) {
+        Type type = method_argument_type(method, i);
+        Location location = convention_next_argument(&cursor, type);
+        X64Register name = location < FIRST_SLOT ? location : SECOND_SCRATCH;
+        if (location >= FIRST_SLOT) {
+            X64Operand slot = location_operand(location);
+            slot.displacement += (int32_t)(stub->frame_bytes + sizeof(void *));
+            x64_load(assembler, X64_QWORD, name, slot);
+        }
+        if (type == TYPE_REFERENCE) {
+            save_reference(stub, name, i, handle_operand(handles++));
+        } else {
+            x64_store(assembler, X64_QWORD, value_operand(stub, i), name);
+        }
+    }
+}
+
+static void place_jni_arguments(const NativeStub *stub) {
+    X64Assembler *assembler = stub->assembler;
+    const Method *method = stub->method;
+    ArgumentCursor cursor = {0};
+    x64_load(assembler, X64_QWORD, convention_next_argument(&cursor, TYPE_LONG),
+             x64_register(THREAD_REGISTER));
+    if (method_is_static(method)) {
+        x64_load(assembler, X64_QWORD, convention_next_argument(&cursor, TYPE_LONG),
+                 x64_register(FIRST_HANDLE));
+    }
+    for (uint32_t i = 0; i < method->argument_count; i++) {
+        Location location = convention_next_argument(&cursor, method_argument_type(method, i));
+        X64Register name = location < FIRST_SLOT ? location : SCRATCH;
+        x64_load(assembler, X64_QWORD, name, value_operand(stub, i));
+        if (location >= FIRST_SLOT) {
+            x64_store(assembler, X64_QWORD, location_operand(location), name);
+        }
+    }
+}
+
+static void call_jni(const NativeStub *stub, const void *function) {
+    X64Assembler *assembler = stub->assembler;
+    Type type = stub->method->result_type;
+    x64_load(assembler, X64_QWORD, RDI, x64_register(THREAD_REGISTER));
+    x64_emit(assembler, X64_LEA, X64_QWORD, RSI, IN_RECORD(stub, outer));
+    call_c(assembler, native_enter_jni);
+    place_jni_arguments(stub);
+    call_c(assembler, function);
+    x64_load(assembler, X64_QWORD, RCX, x64_register(convention_result(type)));
+    x64_load_immediate(assembler, RDX, type);
+    x64_emit(assembler, X64_LEA, X64_QWORD, RSI, IN_RECORD(stub, outer));
+    x64_load(assembler, X64_QWORD, RDI, x64_register(THREAD_REGISTER));
+    call_c(assembler, native_leave_jni);
+}
+
+static void return_or_throw(const NativeStub *stub) {
+    X64Assembler *assembler = stub->assembler;
+    Type type = type_widen(stub->method->result_type);
+    x64_store(assembler, X64_QWORD, IN_THREAD(handle_top), FIRST_HANDLE);
+    x64_load(assembler, X64_QWORD, SCRATCH, IN_RECORD(stub, exit.link.caller));
+    x64_store(assembler, X64_QWORD, IN_THREAD(top_frame), SCRATCH);
+    x64_arithmetic_immediate(assembler, X64_ADD, X64_QWORD, x64_register(RSP), stub->frame_bytes);
+    Label throws = x64_new_label(assembler);
+    x64_load(assembler, X64_QWORD, RDI, IN_THREAD(exception));
+    x64_emit(assembler, X64_TEST, X64_QWORD, RDI, x64_register(RDI));
+    x64_jump(assembler, X64_NOT_EQUAL, throws);
+    if (type_is_floating(type)) {
+        x64_load(assembler, X64_QWORD, XMM0, x64_register(RAX));
+    } else if (type == TYPE_INT) {
+        x64_load(assembler, X64_DWORD, RAX, x64_register(RAX));
+    }
+    x64_plain(assembler, X64_RET);
+    x64_bind(assembler, throws);
+    x64_jump_address(assembler, stubs.services[SERVICE_THROW]);
+}
+
+const void *stubs_for_native(const Method *method) {
+    Binding binding = binding_of(method);
+    const void *function = library_try_resolve(binding);
+    if (function == NULL || (method->access & ACC_SYNCHRONIZED) != 0) {
+        return NULL;
+    }
+    SCOPED_ARENA(arena);
+    X64Assembler *assembler = &(X64Assembler){.arena = &arena};
+    int64_t argument_bytes = (int64_t)(method->argument_count * sizeof(Value));
+    NativeStub stub = {assembler, method, binding.library == LIBRARY_BUILTINS,
+                       .record = argument_bytes,
+                       .values = argument_bytes + (int64_t)sizeof(NativeRecord)};
+    stub.frame_bytes = (stub.values + argument_bytes) | 8;
+    Label to_bridge = x64_new_label(assembler);
+    claim_handles(&stub, binding, to_bridge);
+    push_frames(&stub);
+    save_arguments(&stub);
+    if (stub.is_builtin) {
+        x64_load(assembler, X64_QWORD, RDI, x64_register(THREAD_REGISTER));
+        x64_emit(assembler, X64_LEA, X64_QWORD, RSI, value_operand(&stub, 0));
+        call_c(assembler, function);
+    } else {
+        call_jni(&stub, function);
+    }
+    return_or_throw(&stub);
+    x64_bind(assembler, to_bridge);
+    x64_jump_address(assembler, compiler_bridge_entry());
+    uint8_t *code = zone_allocate(zone_of(method), SPACE_CODE, x64_lay_out(assembler));
+    x64_write(assembler, code);
+    return code;
+}
