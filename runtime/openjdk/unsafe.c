@@ -278,6 +278,9 @@ static Value throw_exception(Thread *self, const Value *arguments) {
 
 static Value park(Thread *self, const Value *arguments) {
     java_thread_park(self, arguments[1].i != 0, arguments[2].j);
+    /* Thread.stop must throw before the caller sees, and clears, the interrupt that came with it.
+     */
+    thread_poll(self);
     return NO_VALUE;
 }
 
