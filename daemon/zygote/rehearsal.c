@@ -118,7 +118,7 @@ static _Noreturn void launch_trivial_program(const Paths *paths, Findings *findi
 void rehearsal_run(const Paths *paths) {
     /* It is a dozen files, which the C library reads only once while something refers to them. They
      * come with that library, which a zygote holds anyway. */
-    newlocale(LC_ALL_MASK, COMMON_LOCALE, NULL);
+    __attribute__((unused)) locale_t kept = newlocale(LC_ALL_MASK, COMMON_LOCALE, NULL);
     Findings *findings =
         mmap(NULL, sizeof *findings, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (findings == MAP_FAILED) {

@@ -5,9 +5,9 @@
 
 #define CHUNK_BYTES (32 * KB)
 
+/* Its bytes follow it. */
 typedef struct ArenaChunk {
     struct ArenaChunk *next;
-    uint8_t bytes[];
 } ArenaChunk;
 
 void *arena_allocate(Arena *arena, size_t size) {
@@ -16,7 +16,8 @@ void *arena_allocate(Arena *arena, size_t size) {
         size_t capacity = MAX(size, CHUNK_BYTES);
         ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + capacity);
         chunk->next = arena->chunks;
-        *arena = (Arena){chunk, chunk->bytes, chunk->bytes + capacity};
+        uint8_t *start = (uint8_t *)(chunk + 1);
+        *arena = (Arena){chunk, start, start + capacity};
     }
     void *memory = arena->top;
     arena->top += size;

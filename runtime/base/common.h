@@ -32,8 +32,8 @@ _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
     (LIKELY(condition) ? (void)0 : fatal("%s:%d: %s is false", __FILE__, __LINE__, #condition))
 
 /* These never return NULL. The first gives zeroed memory. */
-void *checked_calloc(size_t count, size_t size);
-void *checked_realloc(void *memory, size_t size);
+__attribute__((returns_nonnull)) void *checked_calloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *checked_realloc(void *memory, size_t size);
 
 #define MILLISECOND INT64_C(1000000) /* In nanoseconds. */
 #define SECOND INT64_C(1000000000)

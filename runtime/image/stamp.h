@@ -13,5 +13,5 @@ const uint8_t *stamp_build_id(void); /* Of this libjvm.so. */
  * file would be sure to give it another ctime. */
 void stamp_add_input(const char *path);
 Bytes stamp_inputs(void);
-/* The path of the first of those inputs that is no longer as it was, or NULL. */
-const char *stamp_find_change(Reader *inputs);
+/* The path of the first input in such a list that is no longer as it was, or NULL. */
+const char *stamp_find_change(Reader *reader);

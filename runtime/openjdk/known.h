@@ -32,7 +32,7 @@ typedef struct {
 #define MAX_INJECTED_FIELDS 8
 
 /* For the linker: the instance fields to add to a class of the boot loader. Returns their count. */
-size_t known_injected_fields(const Symbol *class_name, InjectedField *fields);
+size_t known_injected_fields(const Symbol *class_name, InjectedField *injected);
 /* For the linker: a class of the boot loader has its fields laid out, statics included. */
 void known_note_class(Class *class);
 

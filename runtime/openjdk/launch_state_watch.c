@@ -47,10 +47,10 @@ static bool is_source(const Method *method) {
            !is_listed(launch_state_pure_natives, method);
 }
 
-static bool has_item(StateKind kind, const Class *class, const Symbol *member) {
+static bool has_item(StateKind kind, const Class *class, const char *member) {
     for (const StateItem *item = launch_state_items; item->class_name != NULL; item++) {
         if (item->kind == kind && symbol_is(class->name, item->class_name) &&
-            (item->member == NULL || symbol_is(member, item->member))) {
+            (item->member == NULL || strcmp(member, item->member) == 0)) {
             return true;
         }
     }
@@ -58,7 +58,7 @@ static bool has_item(StateKind kind, const Class *class, const Symbol *member) {
 }
 
 bool launch_state_resets(const Class *class) {
-    return has_item(STATE_RESET, class, NULL);
+    return has_item(STATE_RESET, class, "");
 }
 
 typedef struct {
@@ -133,7 +133,7 @@ void launch_state_watch_call(Thread *self, const Method *method, const Value *ar
         if (!launch_state_depends_on(name->text)) {
             table_add(&kept_properties, name->hash, name);
         }
-    } else if (!has_item(STATE_READER, search.reader->owner, search.reader->name)) {
+    } else if (!has_item(STATE_READER, search.reader->owner, search.reader->name->text)) {
         reject_read(name != NULL ? name->text : short_name(method), &search);
     }
 }
