@@ -16,8 +16,9 @@ void *arena_allocate(Arena *arena, size_t size) {
         size_t capacity = MAX(size, CHUNK_BYTES);
         ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + capacity);
         chunk->next = arena->chunks;
-        uint8_t *start = (uint8_t *)(chunk + 1);
-        *arena = (Arena){chunk, start, start + capacity};
+        arena->chunks = chunk;
+        arena->top = (uint8_t *)(chunk + 1);
+        arena->end = arena->top + capacity;
     }
     void *memory = arena->top;
     arena->top += size;
