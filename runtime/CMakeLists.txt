@@ -11,10 +11,10 @@ add_custom_command(OUTPUT warm_up_classes.c DEPENDS ${warm_up_source} ${embed_sc
         -DOUTPUT=warm_up_classes.c -P ${embed_script})
 list(APPEND runtime_sources ${CMAKE_CURRENT_BINARY_DIR}/warm_up_classes.c)
 
-# Only compiled code, which needs AVX and BMI2 itself, calls the kernels. They check for the rest.
-set(kernel_sources aes base64 big_integer checksums ghash)
+# Only compiled code, which needs AVX and BMI2 itself, calls these. They check for the rest.
+set(kernel_sources aes base64 big_integer crc32c ghash)
 list(TRANSFORM kernel_sources REPLACE ".+" "openjdk/kernels/\\0.c")
-set_source_files_properties(${kernel_sources} PROPERTIES
+set_source_files_properties(${kernel_sources} compiler/string_leaves.c PROPERTIES
     COMPILE_OPTIONS "-mavx;-mbmi2;-maes;-mpclmul")
 
 # The objects are a library of their own so that unit tests can reach hidden functions.
@@ -25,7 +25,8 @@ target_compile_definitions(runtime_objects PUBLIC ZVM_JDK="${ZVM_JDK}")
 # Java arithmetic wraps and never fuses; the heap is read through pointers of many types.
 target_compile_options(runtime_objects PUBLIC
     -mpopcnt -fwrapv -fno-strict-aliasing -ffp-contract=off -fvisibility=hidden -ftls-model=initial-exec)
-target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+# One more shared library would slow every launch down, so the checksums are linked in.
+target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m libdeflate.a)
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE runtime_objects)

@@ -7,7 +7,7 @@ build=$root/build
 build_packages=(
     cmake gcc libc6-dev make pkgconf openjdk-17-jdk-headless
     libcjson-dev libcmocka-dev libprotobuf-c-dev libseccomp-dev libsqlite3-dev
-    libsystemd-dev libuv1-dev libxxhash-dev libdeflate0 nettle-dev protobuf-c-compiler python3
+    libsystemd-dev libuv1-dev libxxhash-dev libdeflate-dev nettle-dev protobuf-c-compiler python3
 )
 
 as_root() {

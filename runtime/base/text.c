@@ -7,13 +7,18 @@
 #include <string.h>
 
 char *text_format_list(Arena *arena, const char *format, va_list arguments) {
+    char start[256];
     va_list measured;
     va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
+    int length = vsnprintf(start, sizeof start, format, measured);
     va_end(measured);
     ASSERT(length >= 0);
     char *text = arena_allocate(arena, (size_t)length + 1);
-    vsnprintf(text, (size_t)length + 1, format, arguments);
+    if ((size_t)length < sizeof start) {
+        memcpy(text, start, (size_t)length + 1);
+    } else {
+        vsnprintf(text, (size_t)length + 1, format, arguments);
+    }
     return text;
 }
 

@@ -1,6 +1,7 @@
 /* The bulk operations that compiled code calls directly. The C library's are the fastest here. */
 #include "compiler/runtime.h"
 
+#include "compiler/string_leaves.h"
 #include "heap/heap.h"
 #include "openjdk/floating_point.h"
 #include "openjdk/kernels/kernels.h"
@@ -56,77 +57,16 @@ static int32_t copy_primitives(const Object *source, int32_t source_index, Objec
     return 0;
 }
 
-static size_t common_prefix(const uint8_t *first, const uint8_t *second, size_t size) {
-    size_t at = 0;
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
-        int same =
-            _mm_movemask_epi8(_mm_cmpeq_epi8(load_vector(first + at), load_vector(second + at)));
-        if (same != UINT16_MAX) {
-            return at + __builtin_ctz(~same);
-        }
-    }
-    while (at < size && first[at] == second[at]) {
-        at++;
-    }
-    return at;
-}
-
-/* The index of the first element that differs, or -1. */
-static int32_t mismatch(const uint8_t *first, int64_t first_offset, const uint8_t *second,
-                        int64_t second_offset, int32_t length, int32_t scale) {
-    size_t size = (size_t)length << scale;
-    size_t same = common_prefix((uint8_t *)((uintptr_t)first + first_offset),
-                                (uint8_t *)((uintptr_t)second + second_offset), size);
-    return same == size ? -1 : (int32_t)(same >> scale);
-}
-
-static int32_t equal_bytes(const Object *first, const Object *second) {
-    return array_length(first) == array_length(second) &&
-           memcmp(array_data(first), array_data(second), array_length(first)) == 0;
-}
-
-static int32_t compare_bytes(const Object *first, const Object *second) {
-    const uint8_t *left = array_data(first);
-    const uint8_t *right = array_data(second);
-    size_t size = MIN(array_length(first), array_length(second));
-    size_t same = common_prefix(left, right, size);
-    return same == size ? array_length(first) - array_length(second) : left[same] - right[same];
-}
-
-static int32_t index_in(const Object *array, const uint8_t *found) {
-    return found == NULL ? -1 : (int32_t)(found - (uint8_t *)array_data(array));
-}
-
-static int32_t find_byte(const Object *array, int32_t value, int32_t from, int32_t to) {
-    if (!leaf_has_range(array, from, to - from, 1)) {
+/* Between a string's bytes and an array of chars. */
+static int32_t copy_chars(const Object *source, int32_t start, int32_t end, Object *target,
+                          int32_t target_index) {
+    if (!leaf_has_range(source, start, end - start, 2) ||
+        !leaf_has_range(target, target_index, end - start, 2)) {
         return LEAF_REFUSED;
     }
-    return index_in(array, memchr((uint8_t *)array_data(array) + from, value, to - from));
-}
-
-static int32_t find_bytes(const Object *array, int32_t to, const Object *wanted, int32_t size,
-                          int32_t from) {
-    if (!leaf_has_range(array, from, to - from, 1) || !leaf_has_range(wanted, 0, size, 1)) {
-        return LEAF_REFUSED;
-    }
-    return index_in(
-        array, memmem((uint8_t *)array_data(array) + from, to - from, array_data(wanted), size));
-}
-
-static int32_t has_negatives(const Object *array, int32_t start, int32_t count) {
-    if (!leaf_has_range(array, start, count, 1)) {
-        return LEAF_REFUSED;
-    }
-    const int8_t *bytes = (int8_t *)array_data(array) + start;
-    int signs = 0;
-    int32_t i = 0;
-    for (; count - i >= VECTOR_BYTES && signs == 0; i += VECTOR_BYTES) {
-        signs = _mm_movemask_epi8(load_vector(bytes + i));
-    }
-    for (; i < count && signs == 0; i++) {
-        signs = bytes[i] < 0;
-    }
-    return signs != 0;
+    memcpy((uint16_t *)array_data(target) + target_index, (uint16_t *)array_data(source) + start,
+           (size_t)(end - start) * 2);
+    return 0;
 }
 
 static int32_t inflate_bytes(const Object *source, int32_t source_index, Object *target,

@@ -41,12 +41,19 @@ typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
     X(IDENTITY_HASH, heap_identity_hash)                                                           \
     X(COPY_ARRAY, copy_array)                                                                      \
     X(COPY_PRIMITIVES, copy_primitives)                                                            \
-    X(MISMATCH, mismatch)                                                                          \
-    X(EQUAL_BYTES, equal_bytes)                                                                    \
-    X(COMPARE_BYTES, compare_bytes)                                                                \
-    X(FIND_BYTE, find_byte)                                                                        \
-    X(FIND_BYTES, find_bytes)                                                                      \
-    X(HAS_NEGATIVES, has_negatives)                                                                \
+    X(COPY_CHARS, copy_chars)                                                                      \
+    X(MISMATCH, leaf_mismatch)                                                                     \
+    X(EQUAL_BYTES, leaf_equal_bytes)                                                               \
+    X(COMPARE_BYTES, leaf_compare_bytes)                                                           \
+    X(COMPARE_CHARS, leaf_compare_chars)                                                           \
+    X(COMPARE_MIXED, leaf_compare_mixed)                                                           \
+    X(FIND_BYTE, leaf_find_byte)                                                                   \
+    X(FIND_CHAR, leaf_find_char)                                                                   \
+    X(FIND_BYTES, leaf_find_bytes)                                                                 \
+    X(FIND_CHARS, leaf_find_chars)                                                                 \
+    X(FIND_MIXED, leaf_find_mixed)                                                                 \
+    X(HAS_NEGATIVES, leaf_has_negatives)                                                           \
+    X(HASH_BYTES, leaf_hash_bytes)                                                                 \
     X(INFLATE, inflate_bytes)                                                                      \
     X(NARROW, narrow_chars)
 #define LEAF_REFUSED INT32_MIN

@@ -19,6 +19,8 @@
     X("java/lang/ref/Reference", builtins_reference) \
     X("java/lang/reflect/Array", builtins_array) \
     X("java/security/AccessController", builtins_privileged) \
+    X("java/util/zip/Adler32", builtins_adler32) \
+    X("java/util/zip/CRC32", builtins_crc32) \
     X("jdk/internal/jimage/NativeImageBuffer", builtins_native_image_buffer) \
     X("jdk/internal/misc/ScopedMemoryAccess", builtins_scoped_memory_access) \
     X("jdk/internal/misc/Unsafe", builtins_unsafe) \

@@ -38,6 +38,14 @@ static Node *multiply_high(const Expansion *call) {
     return ir_binary(call->graph, IR_MULTIPLY_HIGH, call->arguments[0], call->arguments[1]);
 }
 
+static Node *multiply_exactly(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *high = multiply_high(call);
+    Node *low = ir_binary(graph, IR_MULTIPLY, call->arguments[0], call->arguments[1]);
+    require(call, (Test){IS_EQUAL, high, ir_binary(graph, IR_SHIFT_RIGHT, low, ir_int(graph, 63))});
+    return low;
+}
+
 static Node *multiply_add(const Expansion *call) {
     return ir_add(call->graph, ir_new(call->graph, IR_MULTIPLY_ADD, call->method->result_type, 3,
                                       call->arguments));
@@ -68,9 +76,12 @@ static Node *power(const Expansion *call) {
 }
 
 static Node *leaf_on_arrays(const Expansion *call) {
-    return require_not_null(call, call->arguments[0]) && require_not_null(call, call->arguments[1])
-               ? leaf(call)
-               : NULL;
+    for (uint32_t i = 0; i < call->method->argument_count; i++) {
+        if (!require_not_null(call, call->arguments[i])) {
+            return NULL;
+        }
+    }
+    return leaf(call);
 }
 
 static Node *call_checking_leaf(const Expansion *call, Leaf which, Alias writes, uint32_t count,
@@ -114,6 +125,26 @@ static Node *compress(const Expansion *call) {
     Node *count = encode(call);
     return ir_select(call->graph, (Test){IS_EQUAL, count, call->arguments[4]}, count,
                      ir_int(call->graph, 0));
+}
+
+static Node *get_chars(const Expansion *call) {
+    return call_checking_leaf(call, LEAF_COPY_CHARS, ALIAS_OF_ELEMENTS(TYPE_CHAR), 5,
+                              call->arguments);
+}
+
+static Node *chars_to_bytes(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *start = call->arguments[1];
+    Node *length = call->arguments[2];
+    if (!require(call, (Test){IS_BELOW_EQUAL, length, ir_int(graph, INT32_MAX / 2)})) {
+        return NULL;
+    }
+    Node *class = ir_address(graph, link_array_class(link_primitive_class(TYPE_BYTE)));
+    Node *bytes = parser_new_array(call->parser, class, ir_binary(graph, IR_ADD, length, length));
+    Node *arguments[] = {call->arguments[0], start, ir_binary(graph, IR_ADD, start, length), bytes,
+                         ir_int(graph, 0)};
+    call_checking_leaf(call, LEAF_COPY_CHARS, ALIAS_OF_ELEMENTS(TYPE_BYTE), 5, arguments);
+    return bytes;
 }
 
 /* Its callers have checked the index. */
@@ -224,21 +255,41 @@ static Node *is_assignable_from(const Expansion *call) {
                       (Test){IS_SUBTYPE, class, class_of_mirror_node(graph, call->arguments[0])});
 }
 
-static Node *has_class_bit(const Expansion *call, size_t offset) {
+static Node *class_bit(Graph *graph, Node *class, size_t offset, int bit) {
+    Node *bits = ir_load(graph, TYPE_CHAR, class, (int64_t)offset, ALIAS_NONE);
+    return ir_binary(graph, IR_AND, bits, ir_int(graph, bit));
+}
+
+static Node *mirror_has_bit(const Expansion *call, size_t offset) {
     Graph *graph = call->graph;
-    Node *bits = ir_load(graph, TYPE_CHAR, class_of_mirror_node(graph, call->arguments[0]),
-                         (int64_t)offset, ALIAS_NONE);
-    return boolean_of(graph, (Test){IS_NOT_EQUAL,
-                                    ir_binary(graph, IR_AND, bits, ir_int(graph, call->detail)),
+    Node *class = class_of_mirror_node(graph, call->arguments[0]);
+    return boolean_of(graph, (Test){IS_NOT_EQUAL, class_bit(graph, class, offset, call->detail),
                                     ir_int(graph, 0)});
 }
 
 static Node *has_flag(const Expansion *call) {
-    return has_class_bit(call, offsetof(Class, flags));
+    return mirror_has_bit(call, offsetof(Class, flags));
 }
 
 static Node *has_access(const Expansion *call) {
-    return has_class_bit(call, offsetof(Class, access));
+    return mirror_has_bit(call, offsetof(Class, access));
+}
+
+static Node *get_modifiers(const Expansion *call) {
+    return ir_load(call->graph, TYPE_CHAR, class_of_mirror_node(call->graph, call->arguments[0]),
+                   offsetof(Class, modifiers), ALIAS_NONE);
+}
+
+static Node *get_length(const Expansion *call) {
+    Graph *graph = call->graph;
+    Node *array = call->arguments[0];
+    if (!require_not_null(call, array)) {
+        return NULL;
+    }
+    Node *bit = class_bit(graph, ir_class_of(graph, array), offsetof(Class, flags), CLASS_ARRAY);
+    return require(call, (Test){IS_NOT_EQUAL, bit, ir_int(graph, 0)})
+               ? ir_load(graph, TYPE_INT, array, ARRAY_LENGTH_OFFSET, ALIAS_ANY)
+               : NULL;
 }
 
 /* The first array of a type is left to the native method, which makes its class. */
@@ -321,6 +372,7 @@ static const struct {
 } intrinsics[] = {
     /* clang-format off */
     {"java/lang/Class", "cast", "", cast, 0},
+    {"java/lang/Class", "getModifiers", "", get_modifiers, 0},
     {"java/lang/Class", "isArray", "", has_flag, CLASS_ARRAY},
     {"java/lang/Class", "isAssignableFrom", "", is_assignable_from, 0},
     {"java/lang/Class", "isHidden", "", has_flag, CLASS_HIDDEN},
@@ -352,6 +404,7 @@ static const struct {
     {"java/lang/Math", "max", "(J", extreme, IS_GREATER},
     {"java/lang/Math", "min", "(I", extreme, IS_LESS},
     {"java/lang/Math", "min", "(J", extreme, IS_LESS},
+    {"java/lang/Math", "multiplyExact", "(JJ", multiply_exactly, 0},
     {"java/lang/Math", "multiplyHigh", "", multiply_high, 0},
     {"java/lang/Math", "pow", "", power, LEAF_POW},
     {"java/lang/Math", "rint", "", rounded, ROUND_TO_EVEN},
@@ -365,15 +418,23 @@ static const struct {
     {"java/lang/StringCoding", "implEncodeAsciiArray", "", encode, ASCII_EXCESS},
     {"java/lang/StringCoding", "implEncodeISOArray", "", encode, LATIN1_EXCESS},
     {"java/lang/StringLatin1", "compareTo", "([B[B)", leaf_on_arrays, LEAF_COMPARE_BYTES},
+    {"java/lang/StringLatin1", "compareToUTF16", "([B[B)", leaf_on_arrays, LEAF_COMPARE_MIXED},
     {"java/lang/StringLatin1", "equals", "", leaf_on_arrays, LEAF_EQUAL_BYTES},
+    {"java/lang/StringLatin1", "hashCode", "", leaf_on_arrays, LEAF_HASH_BYTES},
     {"java/lang/StringLatin1", "indexOf", "([BI[BII)", checking_leaf, LEAF_FIND_BYTES},
     {"java/lang/StringLatin1", "indexOfChar", "", checking_leaf, LEAF_FIND_BYTE},
     {"java/lang/StringLatin1", "inflate", "", copying_leaf, LEAF_INFLATE},
+    {"java/lang/StringUTF16", "compareTo", "([B[B)", leaf_on_arrays, LEAF_COMPARE_CHARS},
     {"java/lang/StringUTF16", "compress", "([BI[BII)", compress, LATIN1_EXCESS},
     {"java/lang/StringUTF16", "compress", "([CI[BII)", compress, LATIN1_EXCESS},
     {"java/lang/StringUTF16", "equals", "", leaf_on_arrays, LEAF_EQUAL_BYTES},
     {"java/lang/StringUTF16", "getChar", "", access_char, 0},
+    {"java/lang/StringUTF16", "getChars", "([BII[CI)", get_chars, 0},
+    {"java/lang/StringUTF16", "indexOfCharUnsafe", "", checking_leaf, LEAF_FIND_CHAR},
+    {"java/lang/StringUTF16", "indexOfLatin1Unsafe", "", checking_leaf, LEAF_FIND_MIXED},
+    {"java/lang/StringUTF16", "indexOfUnsafe", "", checking_leaf, LEAF_FIND_CHARS},
     {"java/lang/StringUTF16", "putChar", "", access_char, 0},
+    {"java/lang/StringUTF16", "toBytes", "([CII)", chars_to_bytes, 0},
     {"java/lang/System", "arraycopy", "", copy_array, LEAF_COPY_ARRAY},
     {"java/lang/System", "identityHashCode", "", identity_hash, 0},
     {"java/lang/System", "nanoTime", "", leaf, LEAF_NANO_TIME},
@@ -384,11 +445,8 @@ static const struct {
     {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to, 0},
     {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive, 0},
     {"java/lang/ref/Reference", "refersTo0", "", refers_to, 0},
+    {"java/lang/reflect/Array", "getLength", "", get_length, 0},
     {"java/lang/reflect/Array", "newArray", "", new_array, 0},
-    {"java/util/zip/Adler32", "updateByteBuffer", "", intrinsic_call_kernel, 0},
-    {"java/util/zip/Adler32", "updateBytes", "", intrinsic_call_kernel, 0},
-    {"java/util/zip/CRC32", "updateByteBuffer0", "", intrinsic_call_kernel, 0},
-    {"java/util/zip/CRC32", "updateBytes0", "", intrinsic_call_kernel, 0},
     {UNSAFE, "allocateInstance", "", allocate_instance, 0},
     {UNSAFE, "fullFence", "", fence, FENCE_FULL},
     {UNSAFE, "loadFence", "", fence, FENCE_COMPILER},

@@ -14,8 +14,6 @@ typedef struct {
 /* In place of a result: nothing was added, and the method must be called. */
 #define DECLINED ((Node *)1)
 
-/* For a native method that has a kernel. */
-Node *intrinsic_call_kernel(const Expansion *call);
 /* For any method of Unsafe. */
 Node *intrinsic_access_memory(const Expansion *call);
 /* What a write into that object may change, if it is known to be an array. */

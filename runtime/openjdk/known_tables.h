@@ -8,7 +8,6 @@
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(AccessController, "java/security/AccessController") \
-    X(Adler32, "java/util/zip/Adler32") \
     X(ArchivedBootLayer, "jdk/internal/module/ArchivedBootLayer") \
     X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
     X(AtomicInteger, "java/util/concurrent/atomic/AtomicInteger") \
@@ -21,7 +20,6 @@
     X(Buffer, "java/nio/Buffer") \
     X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
     X(Byte, "java/lang/Byte") \
-    X(CRC32, "java/util/zip/CRC32") \
     X(CRC32C, "java/util/zip/CRC32C") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \

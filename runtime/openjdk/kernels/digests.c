@@ -2,6 +2,7 @@
  * the library's digests, and whole blocks pass through them without being buffered. */
 #include "openjdk/kernels/kernels.h"
 
+#include <dlfcn.h>
 #include <nettle/md5.h>
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
@@ -44,9 +45,13 @@ static int32_t size_of_blocks(int32_t start, int32_t last_start, int32_t block_s
 DIGESTS(DEFINE_DIGEST)
 
 bool kernel_open_nettle(void) {
+    void *nettle = dlopen(NETTLE, RTLD_LAZY);
+    if (nettle == NULL) {
+        return false;
+    }
     bool has_all = true;
 #define FIND_DIGEST(name, class)                                                                   \
-    update_##name = kernel_find_function(NETTLE, "nettle_" #name "_update");                       \
+    update_##name = dlsym(nettle, "nettle_" #name "_update");                                      \
     has_all &= update_##name != NULL;
     DIGESTS(FIND_DIGEST)
     return has_all;

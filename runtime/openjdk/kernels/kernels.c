@@ -1,10 +1,8 @@
 /* How compiled code comes to call kernels. They follow the leaves in the runtime table. */
 #include "openjdk/kernels/kernels.h"
 
+#include "compiler/parser.h"
 #include "link/link.h"
-#include "openjdk/intrinsics.h"
-
-#include <dlfcn.h>
 
 #define AS_KERNEL_ID(function, class, method, need) KERNEL_##function,
 typedef enum { KERNELS(AS_KERNEL_ID) KERNEL_COUNT } Kernel;
@@ -37,11 +35,6 @@ void kernel_note_class(Class *class) {
     }
 }
 
-void *kernel_find_function(const char *library, const char *name) {
-    void *handle = dlopen(library, RTLD_LAZY);
-    return handle == NULL ? NULL : dlsym(handle, name);
-}
-
 static bool is_usable(const Compilation *compilation, Kernel kernel) {
     if (kernel == KERNEL_COUNT || kernels[kernel].need == NEEDS_NOTHING) {
         return kernel != KERNEL_COUNT;
@@ -51,20 +44,9 @@ static bool is_usable(const Compilation *compilation, Kernel kernel) {
     }
     /* Whoever holds the dynamic loader's lock may be waiting for a safepoint to end. */
     thread_enter_native(compilation->self);
-    bool is_open =
-        kernels[kernel].need == NEEDS_NETTLE ? kernel_open_nettle() : kernel_open_deflate();
+    bool is_open = kernel_open_nettle();
     thread_leave_native(compilation->self);
     return is_open;
-}
-
-static Node *call_kernel(Parser *parser, Kernel kernel, const Method *method,
-                         Node *const *arguments) {
-    return parser_call_leaf(parser, (Leaf)(LEAF_COUNT + kernel), TYPE_LONG, ALIAS_ANY,
-                            method->argument_count, arguments);
-}
-
-static Test is_answer(Graph *graph, Node *result) {
-    return (Test){IS_NOT_EQUAL, result, ir_constant(graph, TYPE_LONG, KERNEL_REFUSED)};
 }
 
 /* A product has an array made for it, unless the one given is long enough. */
@@ -109,22 +91,14 @@ void intrinsic_try_kernel(Parser *parser) {
         arguments[4] = make_room(parser, arguments[4], length);
         parser->scope->state = NULL;
     }
-    Node *result = call_kernel(parser, kernel, method, arguments);
-    Fork fork = parser_fork(parser, is_answer(graph, result), 0.5F);
+    Node *result = parser_call_leaf(parser, (Leaf)(LEAF_COUNT + kernel), TYPE_LONG, ALIAS_ANY,
+                                    method->argument_count, arguments);
+    Test is_answer = {IS_NOT_EQUAL, result, ir_constant(graph, TYPE_LONG, KERNEL_REFUSED)};
+    Fork fork = parser_fork(parser, is_answer, 0.5F);
     graph->current = fork.holds;
     result = method->result_type == TYPE_REFERENCE ? last_array(method, arguments)
                                                    : ir_convert(graph, TYPE_INT, result);
     parser_end(parser,
                ir_new(graph, IR_RETURN, TYPE_VOID, method->result_type != TYPE_VOID, &result));
     graph->current = fork.fails;
-}
-
-Node *intrinsic_call_kernel(const Expansion *call) {
-    Kernel kernel = kernel_of(call->method);
-    if (!is_usable(call->parser->compilation, kernel)) {
-        return DECLINED;
-    }
-    Node *result = call_kernel(call->parser, kernel, call->method, call->arguments);
-    parser_bet(call->parser, is_answer(call->graph, result), TRAP_INTRINSIC);
-    return ir_convert(call->graph, TYPE_INT, result);
 }

@@ -11,8 +11,8 @@
 
 #define KERNEL_REFUSED INT64_MIN
 
-/* A shared library is opened when the JIT first compiles a use of it. Images have no such uses. */
-typedef enum { NEEDS_NOTHING, NEEDS_NETTLE, NEEDS_DEFLATE } KernelNeed;
+/* Nettle is opened when the JIT first compiles a use of it, so images have no such uses. */
+typedef enum { NEEDS_NOTHING, NEEDS_NETTLE } KernelNeed;
 
 /* A method that returns an array returns the last one among its arguments. */
 /* clang-format off */
@@ -29,10 +29,6 @@ typedef enum { NEEDS_NOTHING, NEEDS_NETTLE, NEEDS_DEFLATE } KernelNeed;
     X(big_square, BigInteger, "implSquareToLen", NOTHING) \
     X(big_montgomery_multiply, BigInteger, "implMontgomeryMultiply", NOTHING) \
     X(big_montgomery_square, BigInteger, "implMontgomerySquare", NOTHING) \
-    X(adler32_array, Adler32, "updateBytes", DEFLATE) \
-    X(adler32_memory, Adler32, "updateByteBuffer", DEFLATE) \
-    X(crc32_array, CRC32, "updateBytes0", DEFLATE) \
-    X(crc32_memory, CRC32, "updateByteBuffer0", DEFLATE) \
     X(crc32c_array, CRC32C, "updateBytes", NOTHING) \
     X(crc32c_memory, CRC32C, "updateDirectByteBuffer", NOTHING) \
     X(digest_blocks, DigestBase, "implCompressMultiBlock0", NETTLE) \
@@ -44,8 +40,6 @@ typedef enum { NEEDS_NOTHING, NEEDS_NETTLE, NEEDS_DEFLATE } KernelNeed;
 
 /* kernels.c */
 void kernel_note_class(Class *class); /* As the boot loader defines a known class. */
-/* Opens the library for good. NULL if it or the function is missing. */
-void *kernel_find_function(const char *library, const char *name);
 
 /* aes.c */
 int64_t kernel_aes_decrypt_block(const Object *cipher, const Object *input, int32_t input_start,
@@ -76,13 +70,9 @@ int64_t kernel_big_montgomery_multiply(const Object *left, const Object *right,
 int64_t kernel_big_montgomery_square(const Object *value, const Object *modulus, int32_t length,
                                      uint64_t inverse, Object *product);
 
-/* checksums.c. The last argument is a size, but for CRC-32C an end. */
-bool kernel_open_deflate(void);
-typedef int64_t ArrayChecksumKernel(uint32_t sum, const Object *array, int32_t start, int32_t last);
-typedef int64_t MemoryChecksumKernel(uint32_t sum, const uint8_t *base, int32_t start,
-                                     int32_t last);
-ArrayChecksumKernel kernel_adler32_array, kernel_crc32_array, kernel_crc32c_array;
-MemoryChecksumKernel kernel_adler32_memory, kernel_crc32_memory, kernel_crc32c_memory;
+/* crc32c.c */
+int64_t kernel_crc32c_array(uint32_t sum, const Object *array, int32_t start, int32_t end);
+int64_t kernel_crc32c_memory(uint32_t sum, const uint8_t *base, int32_t start, int32_t end);
 
 /* digests.c */
 bool kernel_open_nettle(void);

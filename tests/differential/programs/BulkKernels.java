@@ -50,6 +50,7 @@ public class BulkKernels {
         int start = RANDOM.nextInt(9);
         checksum.update(bytes(start + size), start, size);
         checksum.update(direct.clear().put(bytes(start + size)).flip().position(start));
+        checksum.update(RANDOM.nextInt());
         return checksum.getValue();
     }
 

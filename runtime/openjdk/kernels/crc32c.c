@@ -1,41 +1,10 @@
-/* Adler-32 and CRC-32 by libdeflate, and CRC-32C by the processor. */
+/* CRC-32C, for which the processor has an instruction. */
 #include "openjdk/kernels/kernels.h"
 
 #include <immintrin.h>
 #include <sys/platform/x86.h>
 
-#define DEFLATE "libdeflate.so.0"
 #define FEWEST_WORDS_TO_SPLIT 24
-
-typedef uint32_t Checksum(uint32_t sum, const void *bytes, size_t size);
-static Checksum *adler32;
-static Checksum *crc32;
-
-bool kernel_open_deflate(void) {
-    adler32 = kernel_find_function(DEFLATE, "libdeflate_adler32");
-    crc32 = kernel_find_function(DEFLATE, "libdeflate_crc32");
-    return adler32 != NULL && crc32 != NULL;
-}
-
-int64_t kernel_adler32_memory(uint32_t sum, const uint8_t *base, int32_t start, int32_t size) {
-    return base == NULL || size < 0 ? KERNEL_REFUSED : adler32(sum, base + start, size);
-}
-
-int64_t kernel_adler32_array(uint32_t sum, const Object *array, int32_t start, int32_t size) {
-    return leaf_has_range(array, start, size, 1)
-               ? kernel_adler32_memory(sum, array_data(array), start, size)
-               : KERNEL_REFUSED;
-}
-
-int64_t kernel_crc32_memory(uint32_t sum, const uint8_t *base, int32_t start, int32_t size) {
-    return base == NULL || size < 0 ? KERNEL_REFUSED : crc32(sum, base + start, size);
-}
-
-int64_t kernel_crc32_array(uint32_t sum, const Object *array, int32_t start, int32_t size) {
-    return leaf_has_range(array, start, size, 1)
-               ? kernel_crc32_memory(sum, array_data(array), start, size)
-               : KERNEL_REFUSED;
-}
 
 typedef uint64_t __attribute__((aligned(1))) Word;
 
