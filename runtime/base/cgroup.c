@@ -3,9 +3,11 @@
 #include "base/options.h"
 #include "base/text.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -96,4 +98,18 @@ uint64_t cgroup_memory_limit(void) {
 
 uint64_t cgroup_processor_limit(void) {
     return lowest_limit("cpu", read_processor_limit);
+}
+
+uint64_t cgroup_usable_processors(void) {
+    static uint64_t quota; /* Reading it takes several files, so it is read once. */
+    if (options.active_processors != 0) {
+        return options.active_processors;
+    }
+    cpu_set_t allowed;
+    int count =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+    if (LOAD_ACQUIRE(&quota) == 0) {
+        STORE_RELEASE(&quota, cgroup_processor_limit());
+    }
+    return MIN((uint64_t)count, quota);
 }

@@ -7,3 +7,5 @@
 
 uint64_t cgroup_memory_limit(void);    /* In bytes. */
 uint64_t cgroup_processor_limit(void); /* The quota in processors, rounded up. */
+/* What that, the affinity mask and -XX:ActiveProcessorCount leave. */
+uint64_t cgroup_usable_processors(void);

@@ -108,7 +108,7 @@ const char ignored_numbers[] =
     " NodeLimitFudgeFactor NonNMethodCodeHeapSize NonProfiledCodeHeapSize"
     " NumberOfLoopInstrToAlign ObjectAlignmentInBytes OldPLABSize OldSize"
     " OnStackReplacePercentage OptoLoopAlignment PLABWeight ParGCArrayScanChunk"
-    " ParallelGCBufferWastePct ParallelGCThreads ParallelOldDeadWoodLimiterMean"
+    " ParallelGCBufferWastePct ParallelOldDeadWoodLimiterMean"
     " ParallelOldDeadWoodLimiterStdDev PartialPeelNewPhiDelta PausePadding"
     " PerBytecodeRecompilationCutoff PerBytecodeTrapLimit PerMethodRecompilationCutoff"
     " PerMethodTrapLimit PerfDataMemorySize PerfDataSamplingInterval PerfMaxStringConstLength"

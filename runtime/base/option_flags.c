@@ -37,6 +37,7 @@ static const Flag flags[] = {
     {"MaxRAM", FLAG_SIZE, &options.max_ram},
     {"MaxRAMPercentage", FLAG_PERCENTAGE, &options.max_ram_percentage},
     {"OnOutOfMemoryError", FLAG_TEXT, &options.on_out_of_memory},
+    {"ParallelGCThreads", FLAG_COUNT, &options.gc_threads},
     {"ReduceSignalUsage", FLAG_SWITCH, &options.reduce_signal_use},
     {"ThreadStackSize", FLAG_KILOBYTES, &options.stack_size},
     BOOLEAN_OPTIONS(AS_FLAG)};

@@ -31,6 +31,7 @@ typedef struct {
 
 #define BOOLEAN_OPTIONS(X) /* field, name after -XX:+ or -XX:-, default */                         \
     X(stress_gc, "StressGC", false)                                                                \
+    X(stress_gc_workers, "StressGCWorkers", false)                                                 \
     X(verify_heap, "VerifyHeap", false)                                                            \
     X(verify_ir, "VerifyIR", false)                                                                \
     X(print_compilation, "PrintCompilation", false)                                                \
@@ -64,6 +65,7 @@ typedef struct {
     uint64_t max_trace_depth;
     uint64_t stack_size;
     uint64_t active_processors;
+    uint64_t gc_threads;
     double max_ram_percentage;
     const char *on_out_of_memory; /* Shell commands. */
     const char *dump_method;  /* -XX:DumpMethod=: print the IR of methods whose name has this. */

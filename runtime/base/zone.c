@@ -38,6 +38,7 @@ static Pool data_pool = {
 };
 static Lock lock = LOCK_INITIALIZER;
 static Zone *zones;
+static Lock scan_lock = LOCK_INITIALIZER; /* The workers of a collection share the list. */
 static Zone *zones_to_scan;
 static bool is_collection_due;
 
@@ -231,12 +232,16 @@ void zone_begin_marking(void) {
 }
 
 void zone_mark(Zone *zone) {
-    zone->is_reached = true;
-    zone->next_to_scan = zones_to_scan;
-    zones_to_scan = zone;
+    WITH_LOCK(&scan_lock);
+    if (!zone->is_reached) {
+        zone->is_reached = true;
+        zone->next_to_scan = zones_to_scan;
+        zones_to_scan = zone;
+    }
 }
 
 Zone *zone_next_to_scan(void) {
+    WITH_LOCK(&scan_lock);
     Zone *zone = zones_to_scan;
     if (zone != NULL) {
         zones_to_scan = zone->next_to_scan;

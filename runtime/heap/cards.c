@@ -35,13 +35,22 @@ Space cards_index_pinned(void) {
     return space;
 }
 
+void cards_note_old_gap(const uint8_t *start, size_t size) {
+    for (uintptr_t at = ALIGN_UP((uintptr_t)start, CARD_BYTES); at < (uintptr_t)start + size;
+         at += CARD_BYTES) {
+        cards_note_old_object((void *)at, OBJECT_ALIGNMENT);
+    }
+}
+
 static Card card_at(const Space *space, size_t index) {
     size_t offset = index << CARD_SHIFT;
     uint8_t *start = space->start + offset;
     if (zone_of(start) != NULL) {
         return zones_card_at(start);
     }
-    Ref first = (uintptr_t)start < OLD_START ? *pinned_start_entry(offset) : heap.old_starts[index];
+    Ref first = (uintptr_t)start < OLD_START
+                    ? *pinned_start_entry(offset)
+                    : heap.old_starts[((uintptr_t)start - OLD_START) >> CARD_SHIFT];
     uintptr_t end = MIN((uintptr_t)start + CARD_BYTES, (uintptr_t)space->top);
     return (Card){card_of(start), ref_decode(first), (uintptr_t)start, end};
 }

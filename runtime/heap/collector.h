@@ -5,6 +5,7 @@
  * Invariants:
  *  - The old generation is zero above its top, and has addresses for all that may be in the heap.
  *    So neither promotion nor compaction can fail.
+ *  - Between the objects of a movable space there may be gaps, which are zero.
  *  - A pinned card that refers to the movable heap or into a zone is dirty or remembered. */
 #pragma once
 
@@ -35,8 +36,7 @@ typedef struct {
     uint8_t *eden_untouched; /* Eden is zero from here on, as far as it was not handed out. */
     uint8_t *eden_open;      /* Like `eden.end`, this limits allocation; see eden_pages.c. */
     uint64_t max_bytes;      /* 0 until sizing_settle. */
-    Ref *old_starts;         /* For each old card, the object that covers its first byte. */
-    void *work_stack;        /* Long enough for any collection. */
+    Ref *old_starts;         /* For each old card, the object or gap that covers its first byte. */
 } Heap;
 extern Heap heap;
 
@@ -77,6 +77,16 @@ static inline size_t object_size(const Object *object, const Class *class) {
 
 typedef void SlotVisitor(Ref *slot, void *context);
 
+static ALWAYS_INLINE void array_visit_slots_between(Object *array, int32_t length, uintptr_t from,
+                                                    uintptr_t to, SlotVisitor *visit,
+                                                    void *context) {
+    uintptr_t data = (uintptr_t)array_data(array);
+    Ref *first = (Ref *)MAX(data, from);
+    for (Ref *slot = (Ref *)MIN(data + length * sizeof(Ref), to); slot > first;) {
+        visit(--slot, context);
+    }
+}
+
 /* Visits the slots that lie in [from, to), last first, so that a stack yields them in order. It is
  * always inlined, which makes the visitors direct calls and drops the tests of constant bounds. */
 static ALWAYS_INLINE void object_visit_slots_between(Object *object, const Class *class,
@@ -85,12 +95,7 @@ static ALWAYS_INLINE void object_visit_slots_between(Object *object, const Class
                                                      SlotVisitor *visit_referent, void *context) {
     if (UNLIKELY(class->instance_size == 0)) {
         if (class->element_type == TYPE_REFERENCE) {
-            uintptr_t data = (uintptr_t)array_data(object);
-            Ref *first = (Ref *)MAX(data, from);
-            Ref *slot = (Ref *)MIN(data + array_length(object) * sizeof(Ref), to);
-            while (slot > first) {
-                visit(--slot, context);
-            }
+            array_visit_slots_between(object, array_length(object), from, to, visit, context);
         }
         return;
     }
@@ -125,10 +130,12 @@ typedef struct {
 
 typedef void CardVisitor(const Card *card, void *context);
 
-/* Visits the cards of the old, pinned or zones' space whose state has a bit of the mask. */
+/* Visits the cards of the pinned or zones' space, or of a stripe of the old one, whose state has a
+ * bit of the mask. */
 void cards_visit(Space space, uint8_t mask, CardVisitor *visit, void *context);
 /* Finds the starts of the objects that were pinned since the last call, and returns the space. */
 Space cards_index_pinned(void);
+void cards_note_old_gap(const uint8_t *start, size_t size);
 
 static inline uint8_t *card_of(const void *address) {
     return &window.cards[(uintptr_t)address >> CARD_SHIFT];
@@ -139,6 +146,10 @@ static ALWAYS_INLINE void card_visit_slots(const Card *card, SlotVisitor *visit,
     for (uintptr_t next = (uintptr_t)card->first; next < card->end;) {
         Object *object = (Object *)next;
         const Class *class = object_class(object);
+        if (UNLIKELY(class == NULL)) {
+            next += OBJECT_ALIGNMENT;
+            continue;
+        }
         next += object_size(object, class);
         object_visit_slots_between(object, class, card->start, card->end, visit, visit_referent,
                                    context);
@@ -154,7 +165,8 @@ static inline void card_remember(const Ref *slot) {
         *card_of(slot) = CARD_DIRTY;
     } else if ((uintptr_t)slot < OLD_START && ref_is_mortal(*slot) &&
                *card_of(slot) == CARD_CLEAN) {
-        *card_of(slot) = CARD_REMEMBERED;
+        /* Another worker may be making it dirty. */
+        __sync_bool_compare_and_swap(card_of(slot), CARD_CLEAN, CARD_REMEMBERED);
     }
 }
 
@@ -198,7 +210,8 @@ typedef struct {
 } Tracer;
 
 void references_begin(bool clear_soft);
-/* For a referent that may die in this collection. False if the slot must be traced as strong. */
+/* For a referent that may die in this collection. False if the slot must be traced as strong.
+ * Any worker may call this. */
 bool references_discover(Ref *referent_slot);
 /* Once the strong roots are traced: clears, revives and enqueues, and sweeps the weak cells. */
 void references_process(const Tracer *tracer);

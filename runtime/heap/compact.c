@@ -1,161 +1,92 @@
-/* The full collection: marks, then slides the live objects together in one pass.
- * Marking sets a bit for every word of a live object. An object's new place is then that of its
- * block of 64 words plus the bits set before it, so no forwarding address is stored in the heap,
- * and references can be updated in any order, before or after their objects move. Parallel workers
- * could therefore take cards, stack entries and runs of blocks each for themselves. */
-#include "compiler/compiler.h"
-#include "heap/collector.h"
+/* The second half of a full collection: slides the live objects together in one pass.
+ * An object's new place is that of its block of 64 words plus the live words before it there. So no
+ * forwarding address is stored in the heap, and references can be updated in any order.
+ * Workers take chunks in the order in which they are to lie. Each updates the slots in its chunk,
+ * waits until the chunks that lie where it is going have left, and moves it. */
+#include "base/futex.h"
+#include "heap/mark.h"
+#include "heap/workers.h"
 #include "link/link.h"
 
 #include <string.h>
 
-#define BLOCK_WORDS 64
-#define BLOCK_COUNT ((HEAP_WINDOW_END >> REF_SHIFT) / BLOCK_WORDS)
-#define HUGE_TABLE_HEAP_BYTES (64 * MB) /* From here on, huge pages under the table pay. */
-#define PREFETCH_DEPTH 8
+#define WINDOW_WORDS (HEAP_WINDOW_END >> REF_SHIFT)
+#define HUGE_TABLE_HEAP_BYTES (64 * MB) /* From here on, huge pages under the tables pay. */
 /* The dearer a full collection, the more metadata it takes to call for one. */
 #define OLD_BYTES_PER_ZONE_SLACK 8
+#define SOURCE_COUNT 3
+#define SPINS_BEFORE_SLEEP 1024
 
-typedef struct __attribute__((packed, aligned(4))) {
-    uint64_t live;
-    Ref destination; /* Of its first live word. */
-} Block;
+typedef enum { CHUNK_PRESENT, CHUNK_AWAITED, CHUNK_GONE } ChunkState;
 
 typedef struct {
-    Ref *stack; /* The top of the objects that are marked but not yet scanned. */
-} Marker;
+    uint64_t live[WINDOW_WORDS / BLOCK_WORDS];
+    Ref destinations[WINDOW_WORDS / BLOCK_WORDS]; /* Of each block's first live word. */
+    Straddler straddlers[WINDOW_WORDS / CHUNK_WORDS];
+    uint32_t states[WINDOW_WORDS / CHUNK_WORDS];
+} Tables;
 
-/* A Ref counts words, so it is also the number of its object's first bit. */
-static Block *blocks;
+/* The words of a space, from the start of its first chunk to the end of its last block. */
+typedef struct {
+    size_t start;
+    size_t end;
+} Extent;
 
-static ALWAYS_INLINE uint64_t bit_of(Ref word) {
-    return UINT64_C(1) << word % BLOCK_WORDS;
+typedef struct {
+    Extent sources[SOURCE_COUNT]; /* Oldest first. */
+    size_t next_chunk;
+} Slide;
+
+static Tables *tables;
+static Ref first_moved; /* No object below it moves. */
+
+static size_t word_of(const void *address) {
+    return (uintptr_t)address >> REF_SHIFT;
 }
 
-static ALWAYS_INLINE bool is_unmarked(Ref ref) {
-    return ref_is_movable(ref) && (blocks[ref / BLOCK_WORDS].live & bit_of(ref)) == 0;
+static Extent extent_of(const Space *space) {
+    return (Extent){word_of(space->start) / CHUNK_WORDS * CHUNK_WORDS,
+                    ALIGN_UP(word_of(space->top), BLOCK_WORDS)};
 }
 
-static ALWAYS_INLINE void mark_words(Ref first, size_t count) {
-    Ref last = first + count - 1;
-    uint64_t bits = -bit_of(first);
-    for (size_t index = first / BLOCK_WORDS; index < last / BLOCK_WORDS; index++) {
-        blocks[index].live |= bits;
-        bits = UINT64_MAX;
-    }
-    blocks[last / BLOCK_WORDS].live |= bits & ((bit_of(last) << 1) - 1);
+static size_t chunk_count(Extent extent) {
+    return ALIGN_UP(extent.end - extent.start, CHUNK_WORDS) / CHUNK_WORDS;
 }
 
-static ALWAYS_INLINE void mark_slot(Ref *slot, void *context) {
-    Marker *marker = context;
-    Ref ref = *slot;
-    if (is_unmarked(ref)) {
-        blocks[ref / BLOCK_WORDS].live |= bit_of(ref);
-        *marker->stack++ = ref;
-    } else {
-        zone_reach(ref_decode(ref));
-    }
-}
-
-static ALWAYS_INLINE bool is_unreached(Ref ref) {
-    return is_unmarked(ref) || zone_is_dead(ref_decode(ref));
-}
-
-static ALWAYS_INLINE void mark_referent(Ref *slot, void *context) {
-    if (is_unreached(*slot) && !references_discover(slot)) {
-        mark_slot(slot, context);
-    }
-}
-
-/* Objects pass from the stack through a short queue, to give their memory time to arrive. */
-static void drain_stack(Marker *shared) {
-    Marker marker = *shared;
-    const Ref *bottom = heap.work_stack;
-    Ref queue[PREFETCH_DEPTH];
-    size_t entered = 0;
-    size_t left = 0;
-    for (;;) {
-        while (marker.stack != bottom && entered - left < PREFETCH_DEPTH) {
-            Ref ref = *--marker.stack;
-            __builtin_prefetch(ref_decode(ref));
-            queue[entered++ % PREFETCH_DEPTH] = ref;
+/* The first word in [word, end) whose bit is as wanted, or else `end`, which ends a block. */
+static ALWAYS_INLINE size_t find_word(size_t word, size_t end, bool is_live) {
+    uint64_t flip = is_live ? 0 : UINT64_MAX;
+    for (; word < end; word = (word / BLOCK_WORDS + 1) * BLOCK_WORDS) {
+        uint64_t found = (tables->live[word / BLOCK_WORDS] ^ flip) >> word % BLOCK_WORDS;
+        if (found != 0) {
+            return word + __builtin_ctzll(found);
         }
-        if (left == entered) {
-            break;
-        }
-        Ref ref = queue[left++ % PREFETCH_DEPTH];
-        Object *object = ref_decode(ref);
-        const Class *class = object_class(object);
-        zone_reach(class);
-        mark_words(ref, object_size(object, class) >> REF_SHIFT);
-        object_visit_slots(object, class, mark_slot, mark_referent, &marker);
     }
-    *shared = marker;
-}
-
-static void mark_from_zone_object(Object *object, void *context) {
-    object_visit_slots(object, object_class(object), mark_slot, mark_slot, context);
-}
-
-static void drain(Marker *marker) {
-    drain_stack(marker);
-    for (const Zone *zone; (zone = zone_next_to_scan()) != NULL;) {
-        zones_visit_objects(zone, mark_from_zone_object, marker);
-        drain_stack(marker);
-    }
-}
-
-static void trace_slot(Ref *slot, void *context) {
-    mark_slot(slot, context);
-    drain(context);
-}
-
-static void mark_card(const Card *card, void *context) {
-    card_visit_slots(card, mark_slot, mark_referent, context);
-}
-
-static bool survives(Ref *slot, UNUSED void *context) {
-    return !is_unreached(*slot);
-}
-
-static void mark_live_objects(Space pinned) {
-    Marker marker = {heap.work_stack};
-    zone_begin_marking();
-    zones_reach_from_frames();
-    cards_visit(pinned, CARD_DIRTY | CARD_REMEMBERED, mark_card, &marker);
-    roots_visit(trace_slot, &marker);
-    do {
-        drain(&marker);
-    } while (compiler_reach_usable_code());
-    references_process(&(Tracer){survives, trace_slot, &marker});
-}
-
-static Block *first_block(const Space *space) {
-    return &blocks[ref_encode((Object *)space->start) / BLOCK_WORDS];
-}
-
-static Block *end_block(const Space *space) {
-    return &blocks[ALIGN_UP((size_t)ref_encode((Object *)space->top), BLOCK_WORDS) / BLOCK_WORDS];
+    return end;
 }
 
 /* Gives each block its destination, and returns the one that follows. */
-static Ref plan_space(const Space *space, Ref destination) {
-    for (Block *block = first_block(space), *end = end_block(space); block < end; block++) {
-        block->destination = destination;
-        destination += __builtin_popcountll(block->live);
+static Ref plan(const Slide *slide, Ref destination) {
+    for (size_t i = 0; i < SOURCE_COUNT; i++) {
+        Extent source = slide->sources[i];
+        for (size_t block = source.start / BLOCK_WORDS; block < source.end / BLOCK_WORDS; block++) {
+            tables->destinations[block] = destination;
+            destination += __builtin_popcountll(tables->live[block]);
+        }
     }
     return destination;
 }
 
+static ALWAYS_INLINE Ref destination_of(Ref word) {
+    size_t block = word / BLOCK_WORDS;
+    return tables->destinations[block] +
+           __builtin_popcountll(tables->live[block] & (mark_bit(word) - 1));
+}
+
 /* Leaves a slot alone if its object stays, so that no page is dirtied in vain. */
 static ALWAYS_INLINE void update_slot(Ref *slot, UNUSED void *context) {
-    Ref ref = *slot;
-    if (ref_is_movable(ref)) {
-        const Block *block = &blocks[ref / BLOCK_WORDS];
-        Ref moved = block->destination + __builtin_popcountll(block->live & (bit_of(ref) - 1));
-        if (moved != ref) {
-            *slot = moved;
-        }
+    if (*slot >= first_moved) {
+        *slot = destination_of(*slot);
     }
 }
 
@@ -173,96 +104,163 @@ static void update_card(const Card *card, void *context) {
     card_visit_slots(card, update_pinned_slot, update_pinned_slot, context);
 }
 
-/* The first live word in [word, end), or something not below `end`. */
-static ALWAYS_INLINE size_t next_live_word(size_t word, size_t end) {
-    size_t index = word / BLOCK_WORDS;
-    uint64_t live = blocks[index].live & -bit_of(word);
-    while (live == 0) {
-        if (++index * BLOCK_WORDS >= end) {
-            return end;
+static ALWAYS_INLINE void note_arrival(Ref destination, size_t size) {
+    if (ref_is_movable(destination)) {
+        cards_note_old_object(ref_decode(destination), size);
+    }
+}
+
+static void update_straddler(const Straddler *straddler, Extent chunk) {
+    Object *object = ref_decode(straddler->object);
+    const Class *class = address_to_pointer(straddler->class);
+    uintptr_t from = chunk.start << REF_SHIFT;
+    uintptr_t to = chunk.end << REF_SHIFT;
+    if (class->instance_size != 0) {
+        object_visit_slots_between(object, class, from, to, update_slot, update_slot, NULL);
+    } else if (class->element_type == TYPE_REFERENCE) {
+        array_visit_slots_between(object, straddler->length, from, to, update_slot, NULL);
+    }
+}
+
+static void update_chunk(Extent chunk) {
+    const Straddler *entering = &tables->straddlers[chunk.start / CHUNK_WORDS];
+    const Straddler *leaving = entering + 1;
+    if (entering->object != 0) {
+        update_straddler(entering, chunk);
+    }
+    size_t word = find_word(MAX(chunk.start, entering->end), chunk.end, true);
+    while (word < chunk.end && word != leaving->object) {
+        Object *object = ref_decode(word);
+        const Class *class = object_class(object);
+        size_t size = object_size(object, class);
+        object_visit_slots(object, class, update_slot, update_slot, NULL);
+        if (word >= first_moved) {
+            note_arrival(destination_of(word), size);
         }
-        live = blocks[index].live;
+        word = find_word(word + (size >> REF_SHIFT), chunk.end, true);
     }
-    return index * BLOCK_WORDS + __builtin_ctzll(live);
+    if (word < chunk.end) {
+        update_straddler(leaving, chunk);
+        note_arrival(destination_of(word), (leaving->end - word) << REF_SHIFT);
+    }
 }
 
-/* Updates a run of adjacent live objects in place, then moves it whole. Returns the next `to`. */
-static uint8_t *slide_space(const Space *space, uint8_t *to) {
-    size_t end = ref_encode((Object *)space->top);
-    size_t word = next_live_word(ref_encode((Object *)space->start), end);
-    while (word < end) {
-        uint8_t *run = (uint8_t *)ref_decode(word);
-        size_t length = 0;
-        do {
-            Object *object = (Object *)(run + length);
-            const Class *class = object_class(object);
-            size_t size = object_size(object, class);
-            object_visit_slots(object, class, update_slot, update_slot, NULL);
-            if ((uintptr_t)to >= OLD_START) {
-                cards_note_old_object(to + length, size);
-            }
-            length += size;
-            word += size >> REF_SHIFT;
-        } while (length < PAGE_BYTES && word < end && !is_unmarked(word));
-        if (to != run) {
-            memmove(to, run, length);
+static void await_departure(uint32_t *state) {
+    for (uint32_t spins = 0; LOAD_ACQUIRE(state) != CHUNK_GONE; spins++) {
+        if (spins < SPINS_BEFORE_SLEEP) {
+            spin_pause();
+        } else {
+            word_replace(state, CHUNK_PRESENT, CHUNK_AWAITED);
+            futex_wait(state, CHUNK_AWAITED, NO_DEADLINE);
         }
-        to += length;
-        word = next_live_word(word, end);
     }
-    return to;
 }
 
-static Ref plan_spaces(const Space *spaces, size_t count, const uint8_t *destination) {
-    Ref next = ref_encode((const Object *)destination);
-    for (size_t i = 0; i < count; i++) {
-        next = plan_space(&spaces[i], next);
+/* Chunks are taken in order, so those that this waits for have been, and wait for none after it. */
+static void await_room(Extent chunk, Extent old) {
+    size_t start = destination_of(chunk.start);
+    size_t end = MIN(MIN((size_t)destination_of(chunk.end - 1) + 1, chunk.start), old.end);
+    for (size_t word = MAX(start, old.start); word < end;
+         word = (word / CHUNK_WORDS + 1) * CHUNK_WORDS) {
+        await_departure(&tables->states[word / CHUNK_WORDS]);
     }
-    return next;
 }
 
-static void prepare_blocks(void) {
-    if (blocks == NULL) {
-        blocks = pages_reserve(0, BLOCK_COUNT * sizeof(Block), "the mark table");
+static void move_chunk(Extent chunk) {
+    size_t word = find_word(MAX(chunk.start, first_moved), chunk.end, true);
+    while (word < chunk.end) {
+        size_t run_end = find_word(word, chunk.end, false);
+        memmove(ref_decode(destination_of(word)), ref_decode(word), (run_end - word) << REF_SHIFT);
+        word = find_word(run_end, chunk.end, true);
+    }
+}
+
+static bool claim_chunk(Worker *worker, Slide *slide, Extent *chunk) {
+    size_t index = worker_claim_next(worker, &slide->next_chunk);
+    for (size_t i = 0; i < SOURCE_COUNT; i++) {
+        Extent source = slide->sources[i];
+        if (index < chunk_count(source)) {
+            size_t start = source.start + index * CHUNK_WORDS;
+            *chunk = (Extent){start, MIN(start + CHUNK_WORDS, source.end)};
+            return true;
+        }
+        index -= chunk_count(source);
+    }
+    return false;
+}
+
+static void slide_chunks(Worker *worker, void *context) {
+    Slide *slide = context;
+    for (Extent chunk; claim_chunk(worker, slide, &chunk);) {
+        update_chunk(chunk);
+        if (chunk.end > first_moved) {
+            await_room(chunk, slide->sources[0]);
+            move_chunk(chunk);
+        }
+        uint32_t *state = &tables->states[chunk.start / CHUNK_WORDS];
+        if (__atomic_exchange_n(state, CHUNK_GONE, __ATOMIC_SEQ_CST) == CHUNK_AWAITED) {
+            futex_wake_all(state);
+        }
+    }
+}
+
+static void prepare_tables(void) {
+    if (tables == NULL) {
+        tables = pages_reserve(0, sizeof *tables, "the mark tables");
+        marks = (Marks){tables->live, tables->straddlers};
     }
     if (heap_used_bytes() >= HUGE_TABLE_HEAP_BYTES) {
-        pages_prefer_huge(blocks, BLOCK_COUNT * sizeof(Block), true);
+        pages_prefer_huge(tables, offsetof(Tables, straddlers), true);
     }
+}
+
+static void clear_tables(Extent source) {
+    size_t block = source.start / BLOCK_WORDS;
+    size_t block_count = source.end / BLOCK_WORDS - block;
+    pages_clear(&tables->live[block], block_count * sizeof *tables->live);
+    pages_release(&tables->destinations[block], block_count * sizeof *tables->destinations);
+    size_t chunk = source.start / CHUNK_WORDS;
+    memset(&tables->straddlers[chunk], 0, chunk_count(source) * sizeof *tables->straddlers);
+    memset(&tables->states[chunk], 0, chunk_count(source) * sizeof *tables->states);
+}
+
+/* Returns the new top of the old generation. */
+static uint8_t *plan_moves(const Slide *slide, bool into_pinned) {
+    Extent old = slide->sources[0];
+    if (into_pinned) {
+        first_moved = old.start;
+        plan(slide, word_of(space_allocate(SPACE_PINNED, (size_t)plan(slide, 0) << REF_SHIFT)));
+        return heap.old.start;
+    }
+    first_moved = find_word(old.start, old.end, false);
+    return (uint8_t *)ref_decode(plan(slide, old.start));
 }
 
 void compact_run(bool into_pinned) {
-    const Space spaces[] = {heap.old, heap.survivor, heap.eden}; /* Oldest first. */
     Space pinned = cards_index_pinned();
-    prepare_blocks();
+    prepare_tables();
     mark_live_objects(pinned);
     if (zone_any_exists()) {
         link_forget_dead();
     }
     zone_free_dead(space_used(&heap.old) / OLD_BYTES_PER_ZONE_SLACK);
 
-    uint8_t *top = heap.old.start;
-    if (into_pinned) {
-        size_t live_words = plan_spaces(spaces, COUNT_OF(spaces), NULL);
-        top = space_allocate(SPACE_PINNED, live_words << REF_SHIFT);
-    }
-    plan_spaces(spaces, COUNT_OF(spaces), top);
+    Slide slide = {{extent_of(&heap.old), extent_of(&heap.survivor), extent_of(&heap.eden)}, 0};
+    uint8_t *old_top = plan_moves(&slide, into_pinned);
     roots_visit(update_root, NULL);
     pinned_visit_weak_cells(update_root, NULL);
     cards_visit(pinned, CARD_DIRTY | CARD_REMEMBERED, update_card, NULL);
     cards_visit(zone_object_space(), CARD_DIRTY | CARD_REMEMBERED, update_card, NULL);
-    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        top = slide_space(&spaces[i], top);
-    }
+    workers_run(slide_chunks, &slide);
 
-    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        Block *first = first_block(&spaces[i]);
-        pages_clear(first, (end_block(&spaces[i]) - first) * sizeof(Block));
+    for (size_t i = 0; i < SOURCE_COUNT; i++) {
+        clear_tables(slide.sources[i]);
     }
     pages_clear(card_of(heap.old.start), (space_used(&heap.old) >> CARD_SHIFT) + 1);
-    uint8_t *old_top = into_pinned ? heap.old.start : top;
     if (old_top < heap.old.top) {
         pages_clear(old_top, heap.old.top - old_top);
     }
     heap.old.top = old_top;
     heap.survivor.top = heap.survivor.start;
+    workers_trim();
 }

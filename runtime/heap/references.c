@@ -1,6 +1,7 @@
 /* java.lang.ref: what both collections do about referents, and the list of pending references. */
 #include "base/arena.h"
 #include "base/futex.h"
+#include "base/lock.h"
 #include "base/options.h"
 #include "heap/collector.h"
 #include "thread/java_thread.h"
@@ -18,6 +19,7 @@ static struct {
     ReferenceList final;
     ReferenceList phantom;
 } discovery;
+static Lock discovery_lock = LOCK_INITIALIZER;
 
 static Ref pending; /* Chained through Reference.discovered; also the word that waiters sleep on. */
 
@@ -57,6 +59,7 @@ bool references_discover(Ref *referent_slot) {
     Object *reference = (Object *)((uint8_t *)referent_slot - KNOWN_OFFSET(Reference_referent));
     ReferenceList *list = discovery.is_open ? list_for(reference) : NULL;
     if (list != NULL) {
+        WITH_LOCK(&discovery_lock);
         LIST_APPEND(&discovery.arena, *list, reference);
     }
     return list != NULL;

@@ -1,31 +1,57 @@
 /* The young collection. It copies depth first, which puts an object beside its children. An object
  * that survives eden goes to the survivor space; one that survives that too, or does not fit there,
  * is promoted.
- * All the state of the copying is in a Scavenger. Parallel workers would each have one, with pieces
- * of the two target spaces, and would install forwarding addresses by compare-and-exchange. */
+ * Each worker copies into buffers of its own. A task is a slot that refers to a condemned object.
+ */
+#include "base/futex.h"
 #include "heap/collector.h"
+#include "heap/workers.h"
 
+#include <sched.h>
 #include <string.h>
 
 #define LARGEST_INLINE_COPY 128
+#define SPINS_BEFORE_YIELD 256
+#define BUFFER_BYTES (64 * KB)
+#define LARGEST_GAP 256 /* A buffer with more room than this is not given up. */
+/* Workers take the old generation's cards in stripes. */
+#define STRIPE_UNIT (64 * KB)
+#define MAX_STRIPES 2048
 /* What these cost, in bytes of copying. */
 #define WORK_OF_CARD 128
 #define WORK_OF_ROOT 32
 
-/* What is left of an object that has been copied. */
-typedef struct {
-    Address no_class;
-    Ref copy;
+/* The first word of a condemned object. A worker that claims the object clears it; once there is a
+ * copy, the word has that in place of the lock. */
+typedef union {
+    uint64_t bits;
+    struct {
+        Address class;
+        Ref copy;
+    };
 } Forwarding;
 
 typedef struct {
+    Space survivor;
+    Space old;
+    size_t next_stripe;
+    size_t root_work;
+} Scavenge;
+
+typedef struct {
+    uint8_t *top;
+    uint8_t *end;
+} Buffer;
+
+typedef struct {
+    Worker *worker;
     Ref condemned_start;
     Ref condemned_length;
-    Ref **stack; /* The top of the slots that refer to condemned objects. */
-    uint8_t *survivor_top;
-    uint8_t *survivor_end;
-    uint8_t *old_top;
+    size_t staying_bytes; /* Objects within this of EDEN_START go to the survivor space. */
+    Buffer survivor;
+    Buffer old;
     size_t root_work;
+    Scavenge *shared;
 } Scavenger;
 
 static ALWAYS_INLINE bool is_condemned(const Scavenger *scavenger, Ref ref) {
@@ -37,7 +63,7 @@ static ALWAYS_INLINE void push_slot(Ref *slot, void *context) {
     Ref ref = *slot;
     if (is_condemned(scavenger, ref)) {
         __builtin_prefetch(ref_decode(ref), 1);
-        *scavenger->stack++ = slot;
+        worker_push(scavenger->worker, (Task)slot);
     }
 }
 
@@ -47,17 +73,89 @@ static ALWAYS_INLINE void push_referent(Ref *slot, void *context) {
     }
 }
 
-/* Sizes are multiples of 8, and at least 16; so the last piece may overlap the one before it. */
-static ALWAYS_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t size) {
+/* Copies all but the first word. Sizes are multiples of 8, and at least 16; so the last piece may
+ * overlap the one before it. */
+static ALWAYS_INLINE void copy_body(uint8_t *to, const uint8_t *from, size_t size) {
     if (UNLIKELY(size > LARGEST_INLINE_COPY)) {
         memcpy(to, from, size);
         return;
     }
-    memcpy(to, from, 16);
     memcpy(to + size - 16, from + size - 16, 16);
-    for (size_t at = 16; at + 16 < size; at += 32) {
-        size_t piece = MIN(at, size - 32);
-        memcpy(to + piece, from + piece, 32);
+    for (size_t at = sizeof(Forwarding); at + 16 < size; at += 16) {
+        memcpy(to + at, from + at, 16);
+    }
+}
+
+/* Gives the rest of the buffer back, or else leaves it as a gap. */
+static void retire(Buffer *buffer, Space *space) {
+    size_t size = buffer->end - buffer->top;
+    if (size != 0 && !__sync_bool_compare_and_swap(&space->top, buffer->end, buffer->top)) {
+        if ((uintptr_t)buffer->top >= YOUNG_START) {
+            memset(buffer->top, 0, size);
+        } else {
+            cards_note_old_gap(buffer->top, size);
+        }
+    }
+    *buffer = (Buffer){0};
+}
+
+/* NULL if the space is full. A worker that is alone leaves no gaps. */
+static uint8_t *allocate_slowly(Buffer *buffer, Space *space, size_t size) {
+    bool keeps_buffer = workers_are_sharing && buffer->end - buffer->top > LARGEST_GAP;
+    if (!keeps_buffer) {
+        retire(buffer, space);
+    }
+    uint8_t *start;
+    uint8_t *end;
+    do {
+        start = LOAD_ACQUIRE(&space->top);
+        end = MIN(start + size + (keeps_buffer ? 0 : BUFFER_BYTES), space->end);
+        if (start + size > end) {
+            return NULL;
+        }
+    } while (!__sync_bool_compare_and_swap(&space->top, start, end));
+    if (!keeps_buffer) {
+        *buffer = (Buffer){start + size, end};
+    }
+    return start;
+}
+
+static ALWAYS_INLINE uint8_t *allocate(Buffer *buffer, Space *space, size_t size) {
+    uint8_t *start = buffer->top;
+    if (UNLIKELY(size > (size_t)(buffer->end - start))) {
+        return allocate_slowly(buffer, space, size);
+    }
+    buffer->top = start + size;
+    return start;
+}
+
+static ALWAYS_INLINE uint8_t *allocate_copy(Scavenger *scavenger, const Object *object,
+                                            size_t size) {
+    if ((uintptr_t)object - EDEN_START < scavenger->staying_bytes) {
+        uint8_t *copy = allocate(&scavenger->survivor, &scavenger->shared->survivor, size);
+        if (LIKELY(copy != NULL)) {
+            return copy;
+        }
+        if (size <= BUFFER_BYTES) {
+            scavenger->staying_bytes = 0;
+        }
+    }
+    uint8_t *copy = allocate(&scavenger->old, &scavenger->shared->old, size);
+    cards_note_old_object(copy, size);
+    return copy;
+}
+
+static Ref await_copy(const Forwarding *forwarding) {
+    for (uint32_t spins = 0;; spins++) {
+        Forwarding seen = {LOAD_ACQUIRE(&forwarding->bits)};
+        if (seen.copy != 0) {
+            return seen.copy;
+        }
+        if (spins < SPINS_BEFORE_YIELD) {
+            spin_pause();
+        } else {
+            sched_yield();
+        }
     }
 }
 
@@ -65,35 +163,30 @@ static ALWAYS_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t si
 static ALWAYS_INLINE Ref evacuate(Scavenger *scavenger, Ref ref) {
     Object *object = ref_decode(ref);
     Forwarding *forwarding = (Forwarding *)object;
-    if (forwarding->no_class == 0) {
-        return forwarding->copy;
+    Forwarding header = {LOAD_ACQUIRE(&forwarding->bits)};
+    if (header.class == 0) {
+        return LIKELY(header.copy != 0) ? header.copy : await_copy(forwarding);
     }
-    const Class *class = object_class(object);
+    if (workers_are_sharing && !__sync_bool_compare_and_swap(&forwarding->bits, header.bits, 0)) {
+        return await_copy(forwarding);
+    }
+    const Class *class = address_to_pointer(header.class);
     size_t size = object_size(object, class);
-    uint8_t *copy = scavenger->survivor_top;
-    if ((uintptr_t)object - EDEN_START < EDEN_END - EDEN_START &&
-        copy + size <= scavenger->survivor_end) {
-        scavenger->survivor_top += size;
-    } else {
-        copy = scavenger->old_top;
-        scavenger->old_top += size;
-        cards_note_old_object(copy, size);
-    }
-    copy_bytes(copy, (uint8_t *)object, size);
-    *forwarding = (Forwarding){0, ref_encode((Object *)copy)};
-    object_visit_slots((Object *)copy, class, push_slot, push_referent, scavenger);
-    return ref_encode((Object *)copy);
+    Object *copy = (Object *)allocate_copy(scavenger, object, size);
+    copy_body((uint8_t *)copy, (uint8_t *)object, size);
+    *(Forwarding *)copy = header;
+    STORE_RELEASE(&forwarding->bits, ((Forwarding){.class = 0, .copy = ref_encode(copy)}).bits);
+    object_visit_slots(copy, class, push_slot, push_referent, scavenger);
+    return ref_encode(copy);
 }
 
-static void drain(Scavenger *shared) {
-    Scavenger scavenger = *shared; /* So that its fields can live in registers. */
-    Ref **bottom = heap.work_stack;
-    while (scavenger.stack != bottom) {
-        Ref *slot = *--scavenger.stack;
-        *slot = evacuate(&scavenger, *slot);
+static void drain(Scavenger *scavenger) {
+    Worker *worker = scavenger->worker;
+    for (Task task; worker_pop(worker, &task);) {
+        Ref *slot = (Ref *)task;
+        *slot = evacuate(scavenger, *slot);
         card_remember(slot);
     }
-    *shared = scavenger;
 }
 
 static void trace_root(Ref *slot, void *context) {
@@ -127,16 +220,15 @@ static ALWAYS_INLINE void push_pinned_referent(Ref *slot, void *context) {
 }
 
 static void trace_card(const Card *card, void *context) {
-    Scavenger scavenger = *(Scavenger *)context;
+    Scavenger *scavenger = context;
     *card->state = CARD_CLEAN;
     if (card->start < OLD_START) {
-        card_visit_slots(card, push_pinned_slot, push_pinned_referent, &scavenger);
+        card_visit_slots(card, push_pinned_slot, push_pinned_referent, scavenger);
     } else {
-        card_visit_slots(card, push_slot, push_referent, &scavenger);
+        card_visit_slots(card, push_slot, push_referent, scavenger);
     }
-    scavenger.root_work += WORK_OF_CARD;
-    *(Scavenger *)context = scavenger;
-    drain(context);
+    scavenger->root_work += WORK_OF_CARD;
+    drain(scavenger);
 }
 
 static bool survives(Ref *slot, void *context) {
@@ -144,37 +236,72 @@ static bool survives(Ref *slot, void *context) {
         return true;
     }
     const Forwarding *forwarding = (Forwarding *)ref_decode(*slot);
-    if (forwarding->no_class != 0) {
+    if (forwarding->class != 0) {
         return false;
     }
     *slot = forwarding->copy;
     return true;
 }
 
-size_t scavenge_run(void) {
-    uint8_t *target = heap_idle_survivor();
-    uintptr_t condemned_start = target == LOW_SURVIVOR ? EDEN_START : YOUNG_START;
-    uintptr_t condemned_end = target == LOW_SURVIVOR ? HEAP_WINDOW_END : EDEN_END;
-    Scavenger scavenger = {
+static Scavenger begin_share(Worker *worker, Scavenge *scavenge) {
+    bool is_low = scavenge->survivor.start == LOW_SURVIVOR;
+    uintptr_t condemned_start = is_low ? EDEN_START : YOUNG_START;
+    uintptr_t condemned_end = is_low ? HEAP_WINDOW_END : EDEN_END;
+    return (Scavenger){
+        .worker = worker,
         .condemned_start = condemned_start >> REF_SHIFT,
         .condemned_length = (condemned_end - condemned_start) >> REF_SHIFT,
-        .stack = heap.work_stack,
-        .survivor_top = target,
-        .survivor_end = target + space_capacity(&heap.survivor),
-        .old_top = heap.old.top,
+        .staying_bytes = EDEN_END - EDEN_START,
+        .shared = scavenge,
     };
-    cards_visit(heap.old, CARD_DIRTY, trace_card, &scavenger);
-    if (scavenger.old_top != heap.old.top) {
+}
+
+static void end_share(Scavenger *scavenger) {
+    retire(&scavenger->survivor, &scavenger->shared->survivor);
+    retire(&scavenger->old, &scavenger->shared->old);
+    __atomic_add_fetch(&scavenger->shared->root_work, scavenger->root_work, __ATOMIC_RELAXED);
+}
+
+static void trace_old_cards(Scavenger *scavenger) {
+    size_t used = space_used(&heap.old);
+    size_t stripe = (used / MAX_STRIPES / STRIPE_UNIT + 1) * STRIPE_UNIT;
+    size_t *next = &scavenger->shared->next_stripe;
+    for (size_t offset; (offset = worker_claim_next(scavenger->worker, next) * stripe) < used;) {
+        Space part = {heap.old.start + offset, heap.old.start + MIN(offset + stripe, used), NULL};
+        cards_visit(part, CARD_DIRTY, trace_card, scavenger);
+    }
+}
+
+static void trace_strong(Worker *worker, void *scavenge) {
+    Scavenger scavenger = begin_share(worker, scavenge);
+    if (worker->is_leader) {
+        cards_visit(cards_index_pinned(), CARD_DIRTY, trace_card, &scavenger);
+        cards_visit(zone_object_space(), CARD_DIRTY, trace_card, &scavenger);
+        roots_visit(trace_root, &scavenger);
+    }
+    trace_old_cards(&scavenger);
+    while (worker_steal(worker)) {
+        drain(&scavenger);
+    }
+    end_share(&scavenger);
+}
+
+size_t scavenge_run(void) {
+    uint8_t *target = heap_idle_survivor();
+    Scavenge scavenge = {
+        .survivor = {target, target, target + space_capacity(&heap.survivor)},
+        .old = {heap.old.top, heap.old.top, (uint8_t *)YOUNG_START},
+    };
+    workers_run(trace_strong, &scavenge);
+    Scavenger scavenger = begin_share(workers_leader(), &scavenge);
+    references_process(&(Tracer){survives, trace_slot, &scavenger});
+    end_share(&scavenger);
+
+    if (space_used(&scavenge.old) != 0) {
         /* The last card may have been cleaned after a promoted object on it was remembered. */
         *card_of(heap.old.top) = CARD_DIRTY;
     }
-    cards_visit(cards_index_pinned(), CARD_DIRTY, trace_card, &scavenger);
-    cards_visit(zone_object_space(), CARD_DIRTY, trace_card, &scavenger);
-    roots_visit(trace_root, &scavenger);
-    references_process(&(Tracer){survives, trace_slot, &scavenger});
-
-    size_t promoted = scavenger.old_top - heap.old.top;
-    heap.old.top = scavenger.old_top;
-    heap.survivor = (Space){target, scavenger.survivor_top, scavenger.survivor_end};
-    return promoted + space_used(&heap.survivor) + scavenger.root_work;
+    heap.old.top = scavenge.old.top;
+    heap.survivor = scavenge.survivor;
+    return space_used(&scavenge.old) + space_used(&scavenge.survivor) + scavenge.root_work;
 }

@@ -23,9 +23,6 @@
 /* With less than this part of the heap free, a program would do little but collect. */
 #define HEADROOM_DIVISOR 64
 
-/* A young collection stacks at most a pointer for each young slot; a full one, a Ref an object. */
-#define WORK_STACK_BYTES (8 * GB)
-
 static Lock settle_lock = LOCK_INITIALIZER;
 static size_t wanted_eden_bytes = FIRST_EDEN_BYTES;
 
@@ -95,9 +92,7 @@ void sizing_settle(void) {
     }
     uint64_t max_bytes = heap_max_bytes();
     size_t table_bytes = ((YOUNG_START - OLD_START) >> CARD_SHIFT) * sizeof(Ref);
-    uint8_t *tables = pages_reserve(0, table_bytes + WORK_STACK_BYTES, "the collector");
-    heap.old_starts = (Ref *)tables;
-    heap.work_stack = tables + table_bytes;
+    heap.old_starts = pages_reserve(0, table_bytes, "the collector");
     eden_pages_begin();
     set_old_size(0, max_bytes);
     set_young_size(eden_bytes_beside(0, max_bytes));
@@ -143,7 +138,6 @@ void sizing_after_full(size_t request) {
     size_t live = tenured_bytes() + (sizing_can_afford(request) ? request : 0);
     set_old_size(live, heap.max_bytes);
     resize_young(live);
-    pages_release((uint8_t *)heap.work_stack + HUGE_PAGE_BYTES, WORK_STACK_BYTES - HUGE_PAGE_BYTES);
 }
 
 uint64_t heap_used_bytes(void) {

@@ -28,8 +28,8 @@ static _Noreturn void report(const Verifier *verifier, const Ref *slot, const ch
 static void walk_space(const Space *space, ObjectVisitor *visit, void *context) {
     for (uint8_t *next = space->start; next < space->top;) {
         Object *object = (Object *)next;
-        if (object->class == 0 && space->start == heap.eden.start) {
-            next += OBJECT_ALIGNMENT; /* The unused end of an allocation buffer. */
+        if (object->class == 0 && !object_is_pinned(object)) {
+            next += OBJECT_ALIGNMENT; /* The unused end of a buffer. */
             continue;
         }
         const Class *class = object_class(object);

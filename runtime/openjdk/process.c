@@ -7,21 +7,8 @@
 #include "openjdk/boot.h"
 #include "openjdk/known.h"
 
-#include <sched.h>
-#include <sys/sysinfo.h>
-
 JNIEXPORT jint JVM_ActiveProcessorCount(void) {
-    static uint64_t quota; /* Reading it takes several files, so it is read once. */
-    if (options.active_processors != 0) {
-        return (jint)MIN(options.active_processors, INT32_MAX);
-    }
-    cpu_set_t allowed;
-    int count =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
-    if (LOAD_ACQUIRE(&quota) == 0) {
-        STORE_RELEASE(&quota, cgroup_processor_limit());
-    }
-    return (jint)MIN((uint64_t)count, quota);
+    return (jint)MIN(cgroup_usable_processors(), INT32_MAX);
 }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void) {

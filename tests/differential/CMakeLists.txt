@@ -42,7 +42,7 @@ endforeach()
 add_custom_target(differential_programs ALL DEPENDS classes.stamp loopback.p12 functions host)
 
 # The suites share one daemon and boot image, which `start` and `stop` look after.
-set(suites mixed int comp aot no_image app_image stress_gc launcher host randomness)
+set(suites mixed int comp aot no_image app_image stress_gc parallel_gc launcher host randomness)
 foreach(suite start ${suites} stop)
     add_test(NAME differential.${suite}
         COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${suite} --build ${PROJECT_BINARY_DIR}

@@ -36,6 +36,7 @@ MODES: dict[str, list[str]] = {
     "aot": ["-Xaot:only"],
     "no_image": ["-Xshare:off"],
     "stress_gc": ["-XX:+StressGC"],
+    "parallel_gc": ["-XX:+StressGC", "-XX:+StressGCWorkers", "-XX:ParallelGCThreads=3"],
 }
 # The daemon starts without these, so a program that sees them was given its own launch's state.
 LAUNCH_VARIABLES = {"LANG": "C.UTF-8", "TZ": "Asia/Tokyo", "TEST_VARIABLE": "set for the launch"}
