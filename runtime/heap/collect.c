@@ -62,9 +62,10 @@ void collect_run(Collection collection, const char *cause, size_t request) {
         empty_eden(&survivor);
         sizing_after_young(work);
     } else {
+        heap.old_untouched = MAX(heap.old_untouched, heap.old.top);
         compact_run(collection == COLLECT_FREEZE);
         empty_eden(&survivor);
-        sizing_after_full(request);
+        sizing_after_full(request, request != 0);
     }
     const CollectionRecord *record = statistics_end();
     eden_pages_note_collection(record->end_time - record->start_time);

@@ -3,8 +3,8 @@
  * survivor space. So one comparison tells whether an object is young, and one whether a young
  * collection moves it, whichever survivor space is in use.
  * Invariants:
- *  - The old generation is zero above its top, and has addresses for all that may be in the heap.
- *    So neither promotion nor compaction can fail.
+ *  - The old generation has addresses for all that may be in the heap. So neither
+ *    promotion nor compaction can fail.
  *  - Between the objects of a movable space there may be gaps, which are zero.
  *  - A pinned card that refers to the movable heap or into a zone is dirty or remembered. */
 #pragma once
@@ -34,6 +34,7 @@ typedef struct {
     Space survivor;          /* The one in use. */
     Space old;               /* Passing its `end` calls for a full collection. */
     uint8_t *eden_untouched; /* Eden is zero from here on, as far as it was not handed out. */
+    uint8_t *old_untouched;  /* The old generation is zero from here, or from its top if higher. */
     uint8_t *eden_open;      /* Like `eden.end`, this limits allocation; see eden_pages.c. */
     uint64_t max_bytes;      /* 0 until sizing_settle. */
     Ref *old_starts;         /* For each old card, the object or gap that covers its first byte. */
@@ -240,7 +241,8 @@ bool sizing_old_has_room(size_t size);
 /* After a collection: whether the request leaves enough free for the program to get on. */
 bool sizing_can_afford(size_t request);
 void sizing_after_young(size_t work);
-void sizing_after_full(size_t request);
+/* `keeps_spare` keeps the pages that the old generation will fill again before its next limit. */
+void sizing_after_full(size_t request, bool keeps_spare);
 
 /* eden_pages.c: the first three may run at any time. */
 

@@ -257,9 +257,6 @@ void compact_run(bool into_pinned) {
         clear_tables(slide.sources[i]);
     }
     pages_clear(card_of(heap.old.start), (space_used(&heap.old) >> CARD_SHIFT) + 1);
-    if (old_top < heap.old.top) {
-        pages_clear(old_top, heap.old.top - old_top);
-    }
     heap.old.top = old_top;
     heap.survivor.top = heap.survivor.start;
     workers_trim();

@@ -67,6 +67,12 @@ void heap_release_thread(Thread *thread) {
     thread->allocation_end = NULL;
 }
 
+static void zero_touched(uint8_t *start, size_t size, const uint8_t *untouched) {
+    if (start < untouched) {
+        memset(start, 0, MIN(size, (size_t)(untouched - start)));
+    }
+}
+
 /* Takes `*size` zeroed bytes, or fewer but at least `least`. NULL if eden is full. */
 static uint8_t *claim_in_eden(size_t least, size_t *size) {
     uint8_t *start;
@@ -84,20 +90,26 @@ static uint8_t *claim_in_eden(size_t least, size_t *size) {
             return NULL;
         }
     }
-    if (start < heap.eden_untouched) {
-        memset(start, 0, MIN(*size, (size_t)(heap.eden_untouched - start)));
-    }
+    zero_touched(start, *size, heap.eden_untouched);
     return start;
 }
 
-static uint8_t *claim_in_old(size_t size, bool within_limit) {
+static uint8_t *raise_old_top(size_t size, bool within_limit) {
     WITH_LOCK(&old_lock);
     if (within_limit && !sizing_old_has_room(size)) {
         return NULL;
     }
     uint8_t *start = heap.old.top;
     STORE_RELEASE(&heap.old.top, start + size);
-    cards_note_old_object(start, size);
+    return start;
+}
+
+static uint8_t *claim_in_old(size_t size, bool within_limit) {
+    uint8_t *start = raise_old_top(size, within_limit);
+    if (start != NULL) {
+        cards_note_old_object(start, size);
+        zero_touched(start, size, heap.old_untouched);
+    }
     return start;
 }
 

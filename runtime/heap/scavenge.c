@@ -17,6 +17,11 @@
 /* Workers take the old generation's cards in stripes. */
 #define STRIPE_UNIT (64 * KB)
 #define MAX_STRIPES 2048
+/* If nearly all of a sizeable survivor space survives again, it was copied in vain. So many
+ * collections then promote straight from eden, before that is measured anew. */
+#define DIRECT_COLLECTIONS 6
+#define SIZEABLE_SURVIVOR_BYTES (4 * MB)
+#define VAIN_SURVIVAL_PERCENTAGE 80
 /* What these cost, in bytes of copying. */
 #define WORK_OF_CARD 128
 #define WORK_OF_ROOT 32
@@ -35,6 +40,7 @@ typedef struct {
     Space survivor;
     Space old;
     size_t next_stripe;
+    size_t aged_bytes; /* Those that have survived a second time. */
     size_t root_work;
 } Scavenge;
 
@@ -47,12 +53,15 @@ typedef struct {
     Worker *worker;
     Ref condemned_start;
     Ref condemned_length;
-    size_t staying_bytes; /* Objects within this of EDEN_START go to the survivor space. */
+    bool uses_survivor;
     Buffer survivor;
     Buffer old;
+    size_t aged_bytes;
     size_t root_work;
     Scavenge *shared;
 } Scavenger;
+
+static unsigned direct_collections_left;
 
 static ALWAYS_INLINE bool is_condemned(const Scavenger *scavenger, Ref ref) {
     return ref - scavenger->condemned_start < scavenger->condemned_length;
@@ -90,13 +99,21 @@ static ALWAYS_INLINE void copy_body(uint8_t *to, const uint8_t *from, size_t siz
 static void retire(Buffer *buffer, Space *space) {
     size_t size = buffer->end - buffer->top;
     if (size != 0 && !__sync_bool_compare_and_swap(&space->top, buffer->end, buffer->top)) {
-        if ((uintptr_t)buffer->top >= YOUNG_START) {
-            memset(buffer->top, 0, size);
-        } else {
+        memset(buffer->top, 0, size);
+        if ((uintptr_t)buffer->top < YOUNG_START) {
             cards_note_old_gap(buffer->top, size);
         }
     }
     *buffer = (Buffer){0};
+}
+
+/* Whoever enters a huge page takes the fault for the next, so that workers do not all take it. */
+static void populate_ahead(const Space *space, const uint8_t *start, const uint8_t *end) {
+    uint8_t *next = (uint8_t *)ALIGN_UP((uintptr_t)end, HUGE_PAGE_BYTES);
+    if (workers_are_sharing && start <= next - HUGE_PAGE_BYTES &&
+        next + HUGE_PAGE_BYTES <= space->end) {
+        pages_populate(next, HUGE_PAGE_BYTES);
+    }
 }
 
 /* NULL if the space is full. A worker that is alone leaves no gaps. */
@@ -117,6 +134,7 @@ static uint8_t *allocate_slowly(Buffer *buffer, Space *space, size_t size) {
     if (!keeps_buffer) {
         *buffer = (Buffer){start + size, end};
     }
+    populate_ahead(space, start, end);
     return start;
 }
 
@@ -131,14 +149,14 @@ static ALWAYS_INLINE uint8_t *allocate(Buffer *buffer, Space *space, size_t size
 
 static ALWAYS_INLINE uint8_t *allocate_copy(Scavenger *scavenger, const Object *object,
                                             size_t size) {
-    if ((uintptr_t)object - EDEN_START < scavenger->staying_bytes) {
+    if ((uintptr_t)object - EDEN_START >= EDEN_END - EDEN_START) {
+        scavenger->aged_bytes += size;
+    } else if (scavenger->uses_survivor) {
         uint8_t *copy = allocate(&scavenger->survivor, &scavenger->shared->survivor, size);
         if (LIKELY(copy != NULL)) {
             return copy;
         }
-        if (size <= BUFFER_BYTES) {
-            scavenger->staying_bytes = 0;
-        }
+        scavenger->uses_survivor = size > BUFFER_BYTES;
     }
     uint8_t *copy = allocate(&scavenger->old, &scavenger->shared->old, size);
     cards_note_old_object(copy, size);
@@ -251,7 +269,7 @@ static Scavenger begin_share(Worker *worker, Scavenge *scavenge) {
         .worker = worker,
         .condemned_start = condemned_start >> REF_SHIFT,
         .condemned_length = (condemned_end - condemned_start) >> REF_SHIFT,
-        .staying_bytes = EDEN_END - EDEN_START,
+        .uses_survivor = direct_collections_left == 0,
         .shared = scavenge,
     };
 }
@@ -259,6 +277,7 @@ static Scavenger begin_share(Worker *worker, Scavenge *scavenge) {
 static void end_share(Scavenger *scavenger) {
     retire(&scavenger->survivor, &scavenger->shared->survivor);
     retire(&scavenger->old, &scavenger->shared->old);
+    __atomic_add_fetch(&scavenger->shared->aged_bytes, scavenger->aged_bytes, __ATOMIC_RELAXED);
     __atomic_add_fetch(&scavenger->shared->root_work, scavenger->root_work, __ATOMIC_RELAXED);
 }
 
@@ -286,6 +305,16 @@ static void trace_strong(Worker *worker, void *scavenge) {
     end_share(&scavenger);
 }
 
+static void choose_tenuring(size_t aged_bytes) {
+    size_t before = space_used(&heap.survivor);
+    if (direct_collections_left != 0) {
+        direct_collections_left--;
+    } else if (before >= SIZEABLE_SURVIVOR_BYTES &&
+               aged_bytes * 100 >= before * VAIN_SURVIVAL_PERCENTAGE) {
+        direct_collections_left = DIRECT_COLLECTIONS;
+    }
+}
+
 size_t scavenge_run(void) {
     uint8_t *target = heap_idle_survivor();
     Scavenge scavenge = {
@@ -301,6 +330,7 @@ size_t scavenge_run(void) {
         /* The last card may have been cleaned after a promoted object on it was remembered. */
         *card_of(heap.old.top) = CARD_DIRTY;
     }
+    choose_tenuring(scavenge.aged_bytes);
     heap.old.top = scavenge.old.top;
     heap.survivor = scavenge.survivor;
     return space_used(&scavenge.old) + space_used(&scavenge.survivor) + scavenge.root_work;

@@ -14,7 +14,8 @@
 #define MODEST_HEAP (96 * MB * 13 / 10)
 
 /* Fresh pages mostly cost less than a first collection, so eden may start large. If little
- * survives it shrinks, until it fits the processor's cache. */
+ * survives it shrinks, until it fits the processor's cache. It grows no larger than the
+ * rest of the heap, so that the memory in use follows the live set. */
 #define FIRST_EDEN_BYTES (192 * MB)
 #define CACHED_EDEN_BYTES (8 * MB)
 #define EDEN_BYTES_PER_WORK 64
@@ -60,15 +61,21 @@ static size_t tenured_bytes(void) {
     return space_used(&heap.old) + space_used(&heap.survivor);
 }
 
+static bool leaves_headroom(size_t occupied, uint64_t max_bytes) {
+    return occupied + max_bytes / HEADROOM_DIVISOR <= max_bytes;
+}
+
 /* Leaves a third of what is free to the survivors. A full heap still gets the small eden, which
  * lets a program handle its OutOfMemoryError; only one that fills even that gets none. */
 static size_t eden_bytes_beside(size_t occupied, uint64_t max_bytes) {
-    if (occupied > max_bytes + 2 * SMALL_EDEN_BYTES) {
-        return 0;
+    if (!leaves_headroom(occupied, max_bytes)) {
+        return occupied > max_bytes + 2 * SMALL_EDEN_BYTES ? 0 : SMALL_EDEN_BYTES;
     }
-    size_t room = MIN((max_bytes - MIN(occupied, max_bytes)) / 3 * 2, max_bytes / 3);
-    size_t size = MIN(MIN(wanted_eden_bytes, room), (size_t)(HIGH_SURVIVOR - heap.eden.start));
-    return MAX(size / PAGE_BYTES * PAGE_BYTES, SMALL_EDEN_BYTES);
+    size_t free_bytes = max_bytes - occupied;
+    size_t room = MIN(free_bytes / 3 * 2, max_bytes / 3);
+    size_t wanted = MIN(wanted_eden_bytes, MAX(occupied, FIRST_EDEN_BYTES));
+    size_t size = MIN(MIN(wanted, room), (size_t)(HIGH_SURVIVOR - heap.eden.start));
+    return MAX(size, MIN(free_bytes, SMALL_EDEN_BYTES)) / PAGE_BYTES * PAGE_BYTES;
 }
 
 static void set_young_size(size_t eden_bytes) {
@@ -109,7 +116,7 @@ bool sizing_old_has_room(size_t size) {
 }
 
 bool sizing_can_afford(size_t request) {
-    return tenured_bytes() + request + heap.max_bytes / HEADROOM_DIVISOR <= heap.max_bytes;
+    return leaves_headroom(tenured_bytes() + request, heap.max_bytes);
 }
 
 /* Resizes the empty eden, and gives back the memory that the young generation no longer uses. */
@@ -134,9 +141,17 @@ void sizing_after_young(size_t work) {
     resize_young(tenured_bytes());
 }
 
-void sizing_after_full(size_t request) {
+static void trim_old(uint8_t *kept) {
+    if (kept < heap.old_untouched) {
+        pages_clear(kept, heap.old_untouched - kept);
+        heap.old_untouched = kept;
+    }
+}
+
+void sizing_after_full(size_t request, bool keeps_spare) {
     size_t live = tenured_bytes() + (sizing_can_afford(request) ? request : 0);
     set_old_size(live, heap.max_bytes);
+    trim_old(keeps_spare ? MAX(heap.old.top, heap.old.end) : heap.old.top);
     resize_young(live);
 }
 
