@@ -13,6 +13,7 @@
 #define HEAP_WINDOW_START (2 * GB) /* The movable heap. */
 #define HEAP_WINDOW_END (32 * GB)
 #define MODULES_FILE_ADDRESS HEAP_WINDOW_END /* The JDK's lib/modules; objects may point at it. */
+#define MONITOR_TABLE_ADDRESS (64 * GB)
 #define CARD_SHIFT 9
 #define ZONES_BYTES (704 * MB)
 #define ZONE_CODE_BYTES (128 * MB) /* They begin with this much for code. */

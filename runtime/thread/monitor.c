@@ -1,8 +1,4 @@
-/* A lock word is one of:
- *   0                                         unlocked
- *   owner << 10 | further entries << 1        thin
- *   index of a Monitor << 1 | 1               inflated
- * Every change of a thin word is a compare-and-exchange, so a contender may inflate it under its
+/* Every change of a thin word is a compare-and-exchange, so a contender may inflate it under its
  * owner. Only a collection deflates, and so a Monitor stays good until the next safepoint; a thread
  * that blocks on one counts itself among its users. */
 #include "thread/monitor.h"
@@ -17,14 +13,14 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#define INFLATED 1u
-#define ONE_ENTRY 2u
-#define OWNER_SHIFT 10
-#define ENTRY_MASK ((1u << OWNER_SHIFT) - ONE_ENTRY)
 #define MAX_MONITORS (64 * MB)
-#define SPINS 64
+#define THIN_SPINS 16
+#define SHORTEST_BACKOFF 32
+#define LONGEST_BACKOFF 128
 
-typedef enum { MUTEX_FREE, MUTEX_HELD, MUTEX_CONTENDED } MutexState;
+/* Beside the owner in a mutex. Either keeps compiled code from releasing it. */
+#define HAS_SLEEPERS 1u
+#define HAS_CHORES 2u /* There may be further entries, or a notified thread to wake. */
 
 typedef enum {
     WAITER_WAITING,
@@ -41,8 +37,7 @@ typedef struct Waiter {
 typedef TAILQ_HEAD(WaiterQueue, Waiter) WaiterQueue;
 
 typedef struct Monitor {
-    uint32_t mutex; /* A MutexState. It guards the two queues too. */
-    uint32_t owner; /* A thin_lock, or 0. */
+    uint32_t mutex; /* The owner's thin_lock and flags, or 0. It guards the two queues too. */
     uint32_t further_entries;
     uint32_t users;
     Object *object; /* NULL while it is free. */
@@ -50,6 +45,7 @@ typedef struct Monitor {
     WaiterQueue waiting;
     WaiterQueue notified;
 } Monitor;
+_Static_assert(sizeof(Monitor) == 1 << MONITOR_SIZE_SHIFT, "compiled code indexes the table");
 
 typedef struct NativeLock {
     struct NativeLock *next;
@@ -62,12 +58,12 @@ static size_t monitor_count;
 static Monitor *free_monitors;
 
 uint32_t monitor_thin_lock_for(uint32_t thread_number) {
-    ASSERT(thread_number <= UINT32_MAX >> OWNER_SHIFT);
-    return thread_number << OWNER_SHIFT;
+    ASSERT(thread_number <= UINT32_MAX >> LOCK_OWNER_SHIFT);
+    return thread_number << LOCK_OWNER_SHIFT;
 }
 
 static bool is_thinly_held(const Thread *self, uint32_t word) {
-    return (word & ~ENTRY_MASK) == self->thin_lock;
+    return (word & ~LOCK_ENTRY_MASK) == self->thin_lock;
 }
 
 static Monitor *monitor_of(uint32_t word) {
@@ -77,7 +73,8 @@ static Monitor *monitor_of(uint32_t word) {
 static Monitor *peek_free_monitor(void) {
     if (free_monitors == NULL) {
         if (monitors == NULL) {
-            monitors = pages_reserve(0, MAX_MONITORS * sizeof(Monitor), "monitors");
+            monitors =
+                pages_reserve(MONITOR_TABLE_ADDRESS, MAX_MONITORS * sizeof(Monitor), "monitors");
         }
         if (monitor_count == MAX_MONITORS) {
             fatal("more than %zu monitors are in use", MAX_MONITORS);
@@ -92,26 +89,32 @@ static Monitor *peek_free_monitor(void) {
 static void try_inflate(Object *object, uint32_t word) {
     WITH_LOCK(&table_lock);
     Monitor *monitor = peek_free_monitor();
-    monitor->mutex = MUTEX_HELD;
-    monitor->owner = word & ~ENTRY_MASK;
-    monitor->further_entries = (word & ENTRY_MASK) / ONE_ENTRY;
+    monitor->mutex = (word & ~LOCK_ENTRY_MASK) | HAS_CHORES;
+    monitor->further_entries = (word & LOCK_ENTRY_MASK) / LOCK_ONE_ENTRY;
     TAILQ_INIT(&monitor->waiting);
     TAILQ_INIT(&monitor->notified);
-    if (word_replace(&object->lock, word, (uint32_t)(monitor - monitors) << 1 | INFLATED)) {
+    if (word_replace(&object->lock, word, (uint32_t)(monitor - monitors) << 1 | LOCK_INFLATED)) {
         monitor->object = object;
         free_monitors = monitor->next_free;
     }
 }
 
-static bool spin_for_mutex(Monitor *monitor) {
-    for (int i = 0; i < SPINS; i++) {
-        if (LOAD_ACQUIRE(&monitor->mutex) == MUTEX_FREE &&
-            word_replace(&monitor->mutex, MUTEX_FREE, MUTEX_HELD)) {
-            return true;
+static ALWAYS_INLINE bool try_mutex(Monitor *monitor, uint32_t taken) {
+    return LOAD_ACQUIRE(&monitor->mutex) == 0 && word_replace(&monitor->mutex, 0, taken);
+}
+
+/* It looks seldom, as each look takes the monitor's cache line from an owner who may be entering
+ * it over and over. */
+static bool spin_for_mutex(Monitor *monitor, uint32_t taken) {
+    for (int pauses = SHORTEST_BACKOFF; !try_mutex(monitor, taken); pauses *= 2) {
+        if (pauses > LONGEST_BACKOFF) {
+            return false;
         }
-        spin_pause();
+        for (int i = 0; i < pauses; i++) {
+            spin_pause();
+        }
     }
-    return false;
+    return true;
 }
 
 /* Wakes one notified thread. That one's own release wakes the next, so they do not stampede. */
@@ -123,8 +126,7 @@ static void release(Monitor *monitor) {
         successor = waiter->thread;
         STORE_RELEASE(&waiter->state, WAITER_WOKEN);
     }
-    STORE_RELEASE(&monitor->owner, 0);
-    if (__atomic_exchange_n(&monitor->mutex, MUTEX_FREE, __ATOMIC_SEQ_CST) == MUTEX_CONTENDED) {
+    if ((__atomic_exchange_n(&monitor->mutex, 0, __ATOMIC_SEQ_CST) & HAS_SLEEPERS) != 0) {
         futex_wake_one(&monitor->mutex);
     }
     if (successor != NULL) {
@@ -132,16 +134,21 @@ static void release(Monitor *monitor) {
     }
 }
 
+/* A thread that has been woken answers for the other sleepers, so it passes their flag on. It spins
+ * before it sleeps again, as meanwhile the owner's releases have nobody to wake. */
 static void sleep_for_mutex(Thread *self, Monitor *monitor) {
-    thread_enter_native(self);
-    while (__atomic_exchange_n(&monitor->mutex, MUTEX_CONTENDED, __ATOMIC_SEQ_CST) != MUTEX_FREE) {
-        futex_wait(&monitor->mutex, MUTEX_CONTENDED, NO_DEADLINE);
-    }
-    thread_leave_native(self);
+    do {
+        uint32_t seen = LOAD_ACQUIRE(&monitor->mutex);
+        if (seen != 0 && word_replace(&monitor->mutex, seen, seen | HAS_SLEEPERS)) {
+            thread_enter_native(self);
+            futex_wait(&monitor->mutex, seen | HAS_SLEEPERS, NO_DEADLINE);
+            thread_leave_native(self);
+        }
+    } while (!spin_for_mutex(monitor, self->thin_lock | HAS_SLEEPERS));
 }
 
 static void acquire(Thread *self, Monitor *monitor) {
-    if (LOAD_ACQUIRE(&self->is_suspended) || !spin_for_mutex(monitor)) {
+    if (LOAD_ACQUIRE(&self->is_suspended) || !spin_for_mutex(monitor, self->thin_lock)) {
         __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
         self->awaited_monitor = monitor;
         java_thread_set_status(self, STATUS_BLOCKED);
@@ -156,7 +163,6 @@ static void acquire(Thread *self, Monitor *monitor) {
         __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
     }
     self->awaited_monitor = NULL;
-    STORE_RELEASE(&monitor->owner, self->thin_lock);
 }
 
 Object *monitor_awaited(const Thread *thread) {
@@ -164,18 +170,25 @@ Object *monitor_awaited(const Thread *thread) {
 }
 
 static bool is_owner(const Thread *self, const Monitor *monitor) {
-    return LOAD_ACQUIRE(&monitor->owner) == self->thin_lock;
+    return (LOAD_ACQUIRE(&monitor->mutex) & ~(HAS_SLEEPERS | HAS_CHORES)) == self->thin_lock;
+}
+
+static void note_chore(Monitor *monitor) {
+    if ((LOAD_ACQUIRE(&monitor->mutex) & HAS_CHORES) == 0) {
+        __atomic_or_fetch(&monitor->mutex, HAS_CHORES, __ATOMIC_RELAXED);
+    }
 }
 
 void monitor_enter(Thread *self, Object *object) {
     uint32_t word;
-    for (int spins = 0; ((word = LOAD_ACQUIRE(&object->lock)) & INFLATED) == 0; spins++) {
+    for (int spins = 0; ((word = LOAD_ACQUIRE(&object->lock)) & LOCK_INFLATED) == 0; spins++) {
         bool is_mine = is_thinly_held(self, word);
-        if (word == 0 || (is_mine && (word & ENTRY_MASK) != ENTRY_MASK)) {
-            if (word_replace(&object->lock, word, is_mine ? word + ONE_ENTRY : self->thin_lock)) {
+        if (word == 0 || (is_mine && (word & LOCK_ENTRY_MASK) != LOCK_ENTRY_MASK)) {
+            if (word_replace(&object->lock, word,
+                             is_mine ? word + LOCK_ONE_ENTRY : self->thin_lock)) {
                 return;
             }
-        } else if (!is_mine && spins < SPINS) {
+        } else if (!is_mine && spins < THIN_SPINS) {
             spin_pause();
         } else {
             try_inflate(object, word);
@@ -184,6 +197,7 @@ void monitor_enter(Thread *self, Object *object) {
     Monitor *monitor = monitor_of(word);
     if (is_owner(self, monitor)) {
         monitor->further_entries++;
+        note_chore(monitor);
     } else {
         acquire(self, monitor);
     }
@@ -191,7 +205,8 @@ void monitor_enter(Thread *self, Object *object) {
 
 bool monitor_is_held(const Thread *self, const Object *object) {
     uint32_t word = LOAD_ACQUIRE(&object->lock);
-    return (word & INFLATED) != 0 ? is_owner(self, monitor_of(word)) : is_thinly_held(self, word);
+    return (word & LOCK_INFLATED) != 0 ? is_owner(self, monitor_of(word))
+                                       : is_thinly_held(self, word);
 }
 
 static bool check_held(Thread *self, const Object *object) {
@@ -205,7 +220,8 @@ static bool check_held(Thread *self, const Object *object) {
 bool monitor_exit(Thread *self, Object *object) {
     uint32_t word;
     while (is_thinly_held(self, word = LOAD_ACQUIRE(&object->lock))) {
-        if (word_replace(&object->lock, word, word == self->thin_lock ? 0 : word - ONE_ENTRY)) {
+        if (word_replace(&object->lock, word,
+                         word == self->thin_lock ? 0 : word - LOCK_ONE_ENTRY)) {
             return true;
         }
     }
@@ -223,7 +239,7 @@ bool monitor_exit(Thread *self, Object *object) {
 
 static Monitor *inflate_held(Object *object) {
     uint32_t word;
-    while (((word = LOAD_ACQUIRE(&object->lock)) & INFLATED) == 0) {
+    while (((word = LOAD_ACQUIRE(&object->lock)) & LOCK_INFLATED) == 0) {
         try_inflate(object, word);
     }
     return monitor_of(word);
@@ -244,6 +260,7 @@ static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline, bool 
     }
     acquire(self, monitor);
     monitor->further_entries = further_entries;
+    note_chore(monitor);
     __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
     java_thread_set_status(self, STATUS_RUNNABLE);
     if (waiter.state != WAITER_WOKEN) {
@@ -276,7 +293,7 @@ bool monitor_notify(Thread *self, Object *object, bool all) {
         return false;
     }
     uint32_t word = LOAD_ACQUIRE(&object->lock);
-    if ((word & INFLATED) == 0) {
+    if ((word & LOCK_INFLATED) == 0) {
         return true; /* Waiting inflates. */
     }
     Monitor *monitor = monitor_of(word);
@@ -285,6 +302,7 @@ bool monitor_notify(Thread *self, Object *object, bool all) {
         TAILQ_REMOVE(&monitor->waiting, waiter, link);
         TAILQ_INSERT_TAIL(&monitor->notified, waiter, link);
         STORE_RELEASE(&waiter->state, WAITER_NOTIFIED);
+        note_chore(monitor);
         java_thread_set_status(waiter->thread, STATUS_BLOCKED);
         if (!all) {
             break;
@@ -338,7 +356,7 @@ void monitor_reclaim_idle(void) {
     free_monitors = NULL;
     for (size_t i = monitor_count; i-- > 0;) {
         Monitor *monitor = &monitors[i];
-        if (monitor->object != NULL && monitor->users == 0 && monitor->mutex == MUTEX_FREE) {
+        if (monitor->object != NULL && monitor->users == 0 && monitor->mutex == 0) {
             monitor->object->lock = 0;
             monitor->object = NULL;
         }

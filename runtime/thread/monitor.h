@@ -1,10 +1,21 @@
 /* runtime/thread/monitor.h: Java's monitors.
  * An object's lock word is 0 when unlocked, and the owner's `thin_lock` when it is locked once and
- * uncontended. Compiled code swaps between these two with a compare-and-exchange, and calls here in
- * every other case. Frames hold no lock records. False means an exception is pending. */
+ * uncontended. So is the first word of a monitor. Compiled code swaps between these two values with
+ * a compare-and-exchange, counts entries in a thin word, and calls here in every other case.
+ * Frames hold no lock records. False means an exception is pending. */
 #pragma once
 
 #include "thread/stack.h"
+
+/* A lock word is one of:
+ *   0                                         unlocked
+ *   owner << 10 | further entries << 1        thin
+ *   index of a monitor << 1 | 1               inflated */
+#define LOCK_INFLATED 1u
+#define LOCK_ONE_ENTRY 2u
+#define LOCK_OWNER_SHIFT 10
+#define LOCK_ENTRY_MASK ((1u << LOCK_OWNER_SHIFT) - LOCK_ONE_ENTRY)
+#define MONITOR_SIZE_SHIFT 6
 
 void monitor_enter(Thread *self, Object *object);
 bool monitor_exit(Thread *self, Object *object); /* Reaches a safepoint only to throw. */

@@ -12,7 +12,8 @@
 #include "thread/native_thread.h"
 
 #define RECORD_BYTES (16 * MB) /* The Thread, then its handles. */
-#define SPINS_BEFORE_SLEEP 128
+#define SPINS_BEFORE_SLEEP 256
+#define MAX_VAIN_SPINS 8
 
 typedef enum { ALARM_SILENT, ALARM_RUNG, ALARM_SLEEPING } AlarmState;
 
@@ -143,10 +144,24 @@ void thread_visit_all(void (*visit)(Thread *thread, void *context), void *contex
     }
 }
 
+/* A thread that hands work over often answers sooner than the kernel could wake this one. Where it
+ * keeps failing to, only one wait in so many begins by spinning. */
+static void spin_for_alarm(Thread *self) {
+    if (self->vain_spins < MAX_VAIN_SPINS || self->vain_spins % MAX_VAIN_SPINS == 0) {
+        for (int i = 0; i < SPINS_BEFORE_SLEEP; i++) {
+            spin_pause();
+            if (LOAD_ACQUIRE(&self->alarm) != ALARM_SILENT) {
+                self->vain_spins = 0;
+                return;
+            }
+        }
+    }
+    self->vain_spins++;
+}
+
 void thread_block(Thread *self, int64_t deadline) {
-    /* A thread that hands work over often answers sooner than the kernel could wake this one. */
-    for (int i = 0; i < SPINS_BEFORE_SLEEP && LOAD_ACQUIRE(&self->alarm) == ALARM_SILENT; i++) {
-        spin_pause();
+    if (LOAD_ACQUIRE(&self->alarm) == ALARM_SILENT) {
+        spin_for_alarm(self);
     }
     if (word_replace(&self->alarm, ALARM_SILENT, ALARM_SLEEPING)) {
         thread_enter_native(self);

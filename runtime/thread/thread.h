@@ -69,9 +69,10 @@ struct Thread {
     Object *posted_exception; /* Thrown at the next poll. */
     uint32_t buffer_size;     /* The heap's two. */
     uint32_t random_state;
-    uint32_t alarm;     /* What thread_block sleeps on. */
-    bool has_permit;    /* LockSupport's. */
-    bool holds_vm_open; /* It is a Java thread, and no daemon. */
+    uint32_t alarm;      /* What thread_block sleeps on. */
+    uint32_t vain_spins; /* Its waits since spinning last ended one. */
+    bool has_permit;     /* LockSupport's. */
+    bool holds_vm_open;  /* It is a Java thread, and no daemon. */
     bool is_in_use;
     bool has_mapping_fault; /* The next poll throws InternalError. */
     bool is_suspended;      /* By Thread.suspend. */

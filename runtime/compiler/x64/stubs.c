@@ -2,6 +2,7 @@
 #include "base/lock.h"
 #include "base/table.h"
 #include "compiler/runtime.h"
+#include "thread/monitor.h"
 
 #define EXIT_FRAME_BYTES (ALIGN_UP(sizeof(ExitFrame), 16) + 8)
 
@@ -244,14 +245,51 @@ static const void *create_allocation(X64Assembler *assembler, Service service) {
     return finish_fast_path(assembler, slow, service);
 }
 
+/* For the thin word in eax, with the thread's own in ecx: leaves the word's next value in ecx. */
+static void compute_thin_word(X64Assembler *assembler, bool enters, Label swap, Label slow) {
+    if (enters) {
+        x64_emit(assembler, X64_TEST, X64_DWORD, RAX, x64_register(RAX));
+        x64_jump(assembler, X64_EQUAL, swap);
+    }
+    x64_arithmetic(assembler, X64_XOR, X64_DWORD, RCX, x64_register(RAX));
+    if (!enters) {
+        x64_jump(assembler, X64_EQUAL, swap);
+    }
+    x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, x64_register(RCX), LOCK_ENTRY_MASK);
+    x64_jump(assembler, X64_ABOVE_EQUAL, slow);
+    x64_emit(assembler, X64_LEA, X64_DWORD, RCX,
+             x64_memory(RAX, enters ? LOCK_ONE_ENTRY : -(int64_t)LOCK_ONE_ENTRY));
+}
+
+/* For the inflated word in eax: turns to the monitor's word, and to its two values. */
+static void turn_to_monitor(X64Assembler *assembler, bool enters) {
+    x64_shift(assembler, X64_SHR, X64_DWORD, RAX, 1);
+    x64_shift(assembler, X64_SHL, X64_QWORD, RAX, MONITOR_SIZE_SHIFT);
+    x64_load_immediate(assembler, SECOND_SCRATCH, MONITOR_TABLE_ADDRESS);
+    x64_arithmetic(assembler, X64_ADD, X64_QWORD, SECOND_SCRATCH, x64_register(RAX));
+    if (!enters) {
+        x64_load(assembler, X64_DWORD, RAX, x64_register(RCX));
+    }
+    x64_load_immediate(assembler, enters ? RAX : RCX, 0);
+}
+
 static const void *create_monitor_swap(X64Assembler *assembler, Service service) {
     bool enters = service == SERVICE_MONITOR_ENTER;
     Label slow = start_fast_path(assembler);
-    x64_load_immediate(assembler, enters ? RAX : RCX, 0);
-    x64_load(assembler, X64_DWORD, enters ? RCX : RAX,
-             X64_FIELD(THREAD_REGISTER, Thread, thin_lock));
+    Label thin = x64_new_label(assembler);
+    Label swap = x64_new_label(assembler);
+    x64_load(assembler, X64_DWORD, RAX, X64_FIELD(SCRATCH, Object, lock));
+    x64_load(assembler, X64_DWORD, RCX, X64_FIELD(THREAD_REGISTER, Thread, thin_lock));
+    x64_test_immediate(assembler, X64_BYTE, x64_register(RAX), LOCK_INFLATED);
+    x64_jump(assembler, X64_EQUAL, thin);
+    turn_to_monitor(assembler, enters);
+    x64_jump(assembler, X64_ALWAYS, swap);
+    x64_bind(assembler, thin);
+    x64_emit(assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH, X64_FIELD(SCRATCH, Object, lock));
+    compute_thin_word(assembler, enters, swap, slow);
+    x64_bind(assembler, swap);
     x64_plain(assembler, X64_LOCK);
-    x64_emit(assembler, X64_CMPXCHG, X64_DWORD, RCX, X64_FIELD(SCRATCH, Object, lock));
+    x64_emit(assembler, X64_CMPXCHG, X64_DWORD, RCX, x64_memory(SECOND_SCRATCH, 0));
     x64_jump(assembler, X64_NOT_EQUAL, slow);
     return finish_fast_path(assembler, slow, service);
 }
