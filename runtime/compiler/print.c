@@ -33,7 +33,7 @@ static void print_node(Node *node) {
     if (node->value != 0) {
         fprintf(stderr, " (%" PRId64 ")", node->value);
     }
-    if (node->operation == IR_CALL && node->call_kind == CALL_METHOD && node->input_count > 0 &&
+    if (node->operation == IR_CALL && node->call_kind == CALL_METHOD && node->inputs[0] != NULL &&
         ir_is_constant(node->inputs[0])) {
         const Method *callee = (Method *)node->inputs[0]->value;
         fprintf(stderr, " %s.%s", callee->owner->name->text, callee->name->text);
