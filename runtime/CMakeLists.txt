@@ -11,11 +11,11 @@ add_custom_command(OUTPUT warm_up_classes.c DEPENDS ${warm_up_source} ${embed_sc
         -DOUTPUT=warm_up_classes.c -P ${embed_script})
 list(APPEND runtime_sources ${CMAKE_CURRENT_BINARY_DIR}/warm_up_classes.c)
 
-# Only compiled code, which needs AVX and BMI2 itself, calls these. They check for the rest.
+# Only compiled code, which needs AVX2 and BMI2 itself, calls these. They check for the rest.
 set(kernel_sources aes base64 big_integer crc32c ghash)
 list(TRANSFORM kernel_sources REPLACE ".+" "openjdk/kernels/\\0.c")
 set_source_files_properties(${kernel_sources} compiler/string_leaves.c PROPERTIES
-    COMPILE_OPTIONS "-mavx;-mbmi2;-maes;-mpclmul")
+    COMPILE_OPTIONS "-mavx2;-mbmi2;-maes;-mpclmul")
 
 # The objects are a library of their own so that unit tests can reach hidden functions.
 add_library(runtime_objects OBJECT ${runtime_sources})

@@ -3,7 +3,7 @@
  *  - A kernel takes its method's arguments, and reaches no safepoint.
  *  - The method's compiled code calls it first. If it refuses, it has changed nothing, and the
  *    method's own code runs. So that code throws what is to be thrown.
- *  - Only compiled code calls kernels, so they may use AVX. They check for anything more. */
+ *  - Only compiled code calls kernels, so they may use AVX2. They check for anything more. */
 #pragma once
 
 #include "compiler/runtime.h"

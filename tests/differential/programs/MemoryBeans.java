@@ -4,6 +4,7 @@ import com.sun.management.GarbageCollectorMXBean;
 import com.sun.management.GcInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.VMOption;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryNotificationInfo;
 import java.lang.management.MemoryPoolMXBean;
@@ -116,6 +117,8 @@ public class MemoryBeans {
                 }
             }
         }
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        Check.show("compilation time", compiler == null || compiler.getTotalCompilationTime() >= 0);
         types.remove("Compilation"); // Stock has none under -Xint.
         Check.show("beans", types);
     }
