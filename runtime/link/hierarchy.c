@@ -32,17 +32,24 @@ static size_t add_unique(Address *list, size_t count, Address added) {
     return count + 1;
 }
 
+/* An array class is given all its supertypes, which may be hundreds, and any other class its direct
+ * ones. */
 static void merge_secondary_supers(Class *class, Class *const *supertypes, size_t count) {
+    bool is_complete = class_has(class, CLASS_ARRAY);
     size_t capacity = 2;
     for (size_t i = 0; i < count; i++) {
-        capacity += count_secondary_supers(supertypes[i]);
+        capacity += is_complete ? 1 : count_secondary_supers(supertypes[i]);
     }
     SCOPED_ARENA(arena);
     Address *list = ARENA_NEW(&arena, Address, capacity);
     size_t length = class->depth == DISPLAY_SIZE ? add_unique(list, 0, address_of(class)) : 0;
     for (size_t i = 0; i < count; i++) {
-        for (const Address *next = class_secondary_supers(supertypes[i]); *next != 0; next++) {
-            length = add_unique(list, length, *next);
+        if (!is_complete) {
+            for (const Address *next = class_secondary_supers(supertypes[i]); *next != 0; next++) {
+                length = add_unique(list, length, *next);
+            }
+        } else if (supertypes[i]->depth == DISPLAY_SIZE) {
+            list[length++] = address_of(supertypes[i]);
         }
     }
     class->secondary_supers =

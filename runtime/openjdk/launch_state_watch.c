@@ -9,6 +9,9 @@
 #include "openjdk/preload_choice.h"
 #include "thread/stack.h"
 
+#define PROPERTIES "java/util/Properties"
+#define HARMLESS_SLOTS 16384
+
 PERSISTENT static Table kept_properties; /* Symbols. */
 static Arena arena;
 static LIST(const char *) violations;
@@ -106,8 +109,8 @@ static const Object *property_key(const Method *method, const Value *arguments) 
     if (pattern_matches("jdk/internal/misc/VM.getSavedProperty", method)) {
         return arguments[0].l;
     }
-    bool is_lookup = symbol_is(method->owner->name, "java/util/Properties") &&
-                     !method_is_static(method) && method->argument_count == 2 &&
+    bool is_lookup = symbol_is(method->owner->name, PROPERTIES) && !method_is_static(method) &&
+                     method->argument_count == 2 &&
                      arguments[0].l == KNOWN_GET(NULL, System_props) &&
                      method_argument_type(method, 1) == TYPE_REFERENCE && arguments[1].l != NULL &&
                      object_class(arguments[1].l) == known_classes[KNOWN_String];
@@ -115,11 +118,18 @@ static const Object *property_key(const Method *method, const Value *arguments) 
 }
 
 void launch_state_watch_call(Thread *self, const Method *method, const Value *arguments) {
+    /* Nearly every call is of a method that has just been found to be of no interest. */
+    static const Method *harmless[HARMLESS_SLOTS];
+    const Method **slot = &harmless[table_hash_address(method) % HARMLESS_SLOTS];
+    if (*slot == method) {
+        return;
+    }
     if (!preload_choice_is_library(method->owner) && !class_has(method->owner, CLASS_HIDDEN)) {
         launch_state_reject(short_name(method), "is the app's code, and has run");
     }
     const Object *key = property_key(method, arguments);
     if (key == NULL && !is_source(method)) {
+        *slot = symbol_is(method->owner->name, PROPERTIES) ? NULL : method;
         return;
     }
     ReaderSearch search = {.callee = method};
