@@ -22,6 +22,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import collector
+
 SOURCES = Path(__file__).resolve().parent
 STAGE_COUNT = 12
 PAUSE_SECONDS = 0.1  # Lets the daemon prepare its next child, and the caches cool.
@@ -41,7 +43,13 @@ LAUNCHES = {
 STEADY = {path.stem.lower(): [path.stem] for path in sorted(SOURCES.glob("steady/*.java"))}
 JNI = {"to-c": ["CallsToC"], "to-java": ["CallsToJava"]}
 CHURN = {"churn": ["-Xmx64m", "-cp", "classes", "Churn"]}
-GROUPS = {"launches": LAUNCHES, "steady": STEADY, "jni": JNI, "memory": CHURN}
+GROUPS = {
+    "launches": LAUNCHES,
+    "steady": STEADY,
+    "jni": JNI,
+    "memory": CHURN,
+    "gc": collector.PROGRAMS,
+}
 
 
 class BenchmarkError(Exception):
@@ -221,7 +229,7 @@ def prepare_programs(jdk: Path) -> None:
 
 
 def parse_arguments() -> argparse.Namespace:
-    known = [*GROUPS, *LAUNCHES, *STEADY, *JNI, *CHURN]
+    known = [*GROUPS, *LAUNCHES, *STEADY, *JNI, *CHURN, *collector.PROGRAMS]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; all by default")
     parser.add_argument("--build", type=Path, default=SOURCES.parents[1] / "build")
@@ -245,6 +253,9 @@ def run_groups(arguments: argparse.Namespace, commands: Commands, vmctl: Path) -
             continue
         if members is LAUNCHES:
             time_launches(list(chosen), commands, vmctl, arguments.rounds)
+        elif members is collector.PROGRAMS:
+            for row in collector.compare(commands.stock, commands.in_process, arguments.rounds):
+                print_row(*row)
         elif members is CHURN:
             time_churn(commands)
         else:
@@ -274,7 +285,7 @@ def main() -> None:
     try:
         subprocess.run([vmctl, "preload"], stdout=subprocess.DEVNULL, check=True)
         run_groups(arguments, commands, vmctl)
-    except (BenchmarkError, subprocess.CalledProcessError) as error:
+    except (BenchmarkError, collector.CollectorError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")
     finally:
         subprocess.run([vmctl, "stop"], stdout=subprocess.DEVNULL, check=False)

@@ -83,6 +83,25 @@ static void a_large_array_is_born_old_and_zero_and_keeps_young_elements(UNUSED v
     }
 }
 
+static void a_large_array_is_zero_on_pages_that_a_collection_kept(UNUSED void **state) {
+    for (int round = 0; round < 12; round++) {
+        uint8_t *bytes = array_data(heap_new_array(self, bare_classes.byte_array, 13 * MB));
+        assert_int_equal(bytes[0], 0);
+        assert_int_equal(memcmp(bytes, bytes + 1, 13 * MB - 1), 0);
+        memset(bytes, 0xff, 13 * MB);
+    }
+}
+
+static void an_explicit_collection_gives_dead_pages_back(UNUSED void **state) {
+    uint8_t *bytes = array_data(heap_new_array(self, bare_classes.byte_array, 13 * MB));
+    memset(bytes, 0xff, 13 * MB);
+    heap_collect_fully(self);
+    unsigned char residence;
+    void *page = (void *)ALIGN_UP((uintptr_t)bytes + 8 * MB, PAGE_BYTES);
+    assert_int_equal(mincore(page, PAGE_BYTES, &residence), 0);
+    assert_int_equal(residence & 1, 0);
+}
+
 static void a_pinned_card_stays_a_root_once_its_target_is_old(UNUSED void **state) {
     Object *holder = heap_new_pinned_array(NULL, bare_classes.object_array, 4 * PAGE_BYTES);
     Ref *slot = (Ref *)ALIGN_UP((uintptr_t)array_data(holder), PAGE_BYTES);
@@ -250,6 +269,8 @@ int main(void) {
         cmocka_unit_test(an_object_is_promoted_when_it_survives_twice),
         cmocka_unit_test(arrays_of_every_length_are_copied_whole),
         cmocka_unit_test(a_large_array_is_born_old_and_zero_and_keeps_young_elements),
+        cmocka_unit_test(a_large_array_is_zero_on_pages_that_a_collection_kept),
+        cmocka_unit_test(an_explicit_collection_gives_dead_pages_back),
         cmocka_unit_test(a_pinned_card_stays_a_root_once_its_target_is_old),
         cmocka_unit_test(a_weak_reference_is_cleared_only_when_its_referent_dies),
         cmocka_unit_test(finalization_comes_between_weak_and_phantom_references),

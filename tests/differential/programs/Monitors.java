@@ -42,6 +42,17 @@ public class Monitors {
         counter++;
     }
 
+    /** Hot enough to be compiled, so that its entries meet thin and inflated locks at any depth. */
+    synchronized void incrementWithin(int depth) throws InterruptedException {
+        if (depth > 0) {
+            incrementWithin(depth - 1);
+        } else if (counter % 4096 == 0) {
+            notifyAll();
+            wait(1);
+        }
+        counter++;
+    }
+
     static void inParallel(int times, Check.Action... actions) throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
         for (Check.Action action : actions) {
@@ -69,6 +80,16 @@ public class Monitors {
         Check.show("contended", shared.counter);
         inParallel(1_000, () -> shared.put(1), () -> shared.put(10), shared::take, shared::take);
         Check.show("handed over", shared.counter);
+        Monitors deep = new Monitors();
+        inParallel(20_000, () -> deep.incrementWithin(0), () -> deep.incrementWithin(1),
+                () -> deep.incrementWithin(3));
+        for (int depth = 500; depth < 520; depth++) {
+            Monitors alone = new Monitors();
+            alone.counter = 1;
+            alone.incrementWithin(depth);
+            deep.counter += Thread.holdsLock(alone) ? 0 : alone.counter;
+        }
+        Check.show("contended and nested", deep.counter, Thread.holdsLock(deep));
         Check.show("nested", new Monitors().nest(1_000), Thread.holdsLock(shared));
         Object fresh = new Object();
         int hashWhileLocked;
