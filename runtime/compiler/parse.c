@@ -333,7 +333,8 @@ static void parse_instruction(Parser *parser) {
     }
 }
 
-static void parse_block(Parser *parser, const FlowBlock *flow_block) {
+/* True if it is a header, and only one round of its loop has begun. */
+static bool parse_block(Parser *parser, const FlowBlock *flow_block, uint32_t *tests_left) {
     Scope *scope = parser->scope;
     Target *target = &scope->targets[flow_block->order];
     EdgeList edges = target->edges;
@@ -347,7 +348,10 @@ static void parse_block(Parser *parser, const FlowBlock *flow_block) {
                            ? parser_live_types(parser, scope, scope->pc)
                            : NULL;
     merge_edges(parser, &edges, live);
-    if (flow_block->is_header) {
+    bool is_unrolled = flow_block->is_header && unroll_takes_round(parser, flow_block, tests_left);
+    if (is_unrolled) {
+        scope->pc++; /* It needs no poll. */
+    } else if (flow_block->is_header) {
         open_loop(parser, flow_block, target, live);
     }
     for (; scope->pc < flow_block->end && parser->graph->current != NULL; scope->pc++) {
@@ -355,6 +359,7 @@ static void parse_block(Parser *parser, const FlowBlock *flow_block) {
         parse_instruction(parser);
     }
     parser_jump(parser, flow_block->end);
+    return is_unrolled;
 }
 
 static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t entry_pc) {
@@ -379,6 +384,8 @@ static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t en
     parser->scope = scope;
 }
 
+static void finish_round(Parser *parser, const FlowBlock *loop);
+
 /* Parses what is pending in that loop, but for its header. Says whether there was any. */
 static bool parse_pending_blocks(Parser *parser, const FlowBlock *loop) {
     Scope *scope = parser->scope;
@@ -386,7 +393,11 @@ static bool parse_pending_blocks(Parser *parser, const FlowBlock *loop) {
     FOR_EACH(block, scope->flow.order) {
         if (scope->targets[block->order].edges.count > 0 && block != loop &&
             flow_is_in_loop(block, loop)) {
-            parse_block(parser, block);
+            uint32_t tests_left = UINT32_MAX;
+            while (scope->targets[block->order].edges.count > 0 &&
+                   parse_block(parser, block, &tests_left)) {
+                finish_round(parser, block);
+            }
             has_parsed = true;
             compile_yield(parser->compilation);
         }
@@ -394,16 +405,23 @@ static bool parse_pending_blocks(Parser *parser, const FlowBlock *loop) {
     return has_parsed;
 }
 
+/* The edges back to the header wait, and the next round has inner loops of its own. */
+static void finish_round(Parser *parser, const FlowBlock *loop) {
+    Scope *scope = parser->scope;
+    parse_pending_blocks(parser, loop);
+    FOR_EACH(block, scope->flow.order) {
+        if (flow_is_in_loop(block, loop)) {
+            scope->targets[block->order].header = NULL;
+        }
+    }
+}
+
 /* Code that is entered in an inner loop gets its own copy of the rest of each outer loop's round.
  * The loops are then entered at their headers, and keep their shape. */
 static void finish_outer_rounds(Parser *parser, const FlowBlock *entry) {
-    Scope *scope = parser->scope;
     for (const FlowBlock *loop = entry->loop == entry ? entry->outer_loop : entry->loop;
          loop != NULL; loop = loop->outer_loop) {
-        parse_pending_blocks(parser, loop);
-        FOR_EACH(block, scope->flow.order) {
-            scope->targets[block->order].header = NULL;
-        }
+        finish_round(parser, loop);
     }
 }
 

@@ -112,7 +112,7 @@ static void call_directly(Parser *parser, Call *call, Method *callee) {
     }
 }
 
-static void assume(Parser *parser, const void *fact, uint32_t size, uint64_t value) {
+void parser_assume(Parser *parser, const void *fact, uint32_t size, uint64_t value) {
     Compilation *compilation = parser->compilation;
     FOR_EACH(known, compilation->assumptions) {
         if (known.fact == fact && known.value == value) {
@@ -142,7 +142,7 @@ static Method *find_only_target(Parser *parser, Stamp receiver, Method *resolved
     if (target != NULL && target->vtable_index != NO_VTABLE_INDEX &&
         !LOAD_ACQUIRE(&target->is_overridden)) {
         if (!is_final(target)) {
-            assume(parser, &target->is_overridden, sizeof(bool), false);
+            parser_assume(parser, &target->is_overridden, sizeof(bool), false);
         }
         return target;
     }
@@ -150,7 +150,7 @@ static Method *find_only_target(Parser *parser, Stamp receiver, Method *resolved
     target = only == NULL || only == MANY_CLASSES ? NULL : link_try_select(only, resolved);
     if (target != NULL) {
         compile_keep(parser->compilation, only);
-        assume(parser, &class->only_concrete, sizeof(Class *), (uintptr_t)only);
+        parser_assume(parser, &class->only_concrete, sizeof(Class *), (uintptr_t)only);
     }
     return target;
 }

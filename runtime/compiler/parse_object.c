@@ -4,6 +4,8 @@
 #include "base/options.h"
 #include "link/link.h"
 
+#define MAX_ROWS_IN_LINE 4
+
 /* Running a static method or a constructor proves that its class has been seen to. */
 static bool is_initialized_here(const Scope *scope, const Class *class) {
     for (; scope != NULL; scope = scope->caller) {
@@ -262,6 +264,33 @@ Node *parser_new_array(Parser *parser, Node *class, Node *length) {
         parser, describe_new(IR_NEW(graph, IR_NEW_ARRAY, TYPE_REFERENCE, class, length), class));
 }
 
+void parser_fill_element(Parser *parser, Node *array, int32_t index, Node *value) {
+    Type type = array->stamp.class->element_type;
+    Node *store = IR_NEW(parser->graph, IR_STORE, TYPE_VOID, array, NULL, value);
+    store->exact_type = type;
+    store->value = ARRAY_DATA_OFFSET + index * type_info[type].size;
+    store->alias = ALIAS_OF_ELEMENTS(type);
+    ir_add(parser->graph, store);
+}
+
+static bool has_few_rows(const Parser *parser, const Node *class, const Node *count) {
+    return !parser->compilation->for_image && ir_is_constant(class) && ir_is_constant(count) &&
+           count->value > 0 && count->value <= MAX_ROWS_IN_LINE;
+}
+
+static Node *new_rows(Parser *parser, Node *class, Node *count, Node *length) {
+    Node *row_class = ir_address(parser->graph, ir_class_value(class)->component);
+    Node *rows = parser_new_array(parser, class, count);
+    for (int32_t i = 0; i < count->value; i++) {
+        Node *row = parser_new_array(parser, row_class, length);
+        if (row == NULL) {
+            return NULL;
+        }
+        parser_fill_element(parser, rows, i, row);
+    }
+    return rows;
+}
+
 Node *parser_new_instance(Parser *parser, Node *class) {
     if (!ir_is_constant(class) || class_has(ir_class_value(class), CLASS_FINALIZABLE)) {
         return describe_new(parser_call_service(parser, SERVICE_NEW_ANY, TYPE_REFERENCE, 1, &class),
@@ -287,6 +316,9 @@ static Node *parse_new(Parser *parser, const Instruction *instruction) {
         arguments[1] = ir_int(graph, (int32_t)list->count);
         for (uint32_t i = 0; i < list->count; i++) {
             arguments[i + 2] = parser_read(parser, list->items[i].number, TYPE_INT);
+        }
+        if (list->count == 2 && has_few_rows(parser, class, arguments[2])) {
+            return new_rows(parser, class, arguments[2], arguments[3]);
         }
         return describe_new(parser_call_service(parser, SERVICE_NEW_MULTI_ARRAY, TYPE_REFERENCE,
                                                 list->count + 2, arguments),

@@ -91,10 +91,17 @@ SiteUse parser_prepare_site(Parser *parser);
 Node *parser_load_from_site(Parser *parser, size_t offset);
 Stamp parser_stamp_of_descriptor(const Class *user, const char *descriptor);
 Node *parser_new_array(Parser *parser, Node *class, Node *length);
+/* For an array that was just made, of a known class. It checks nothing. */
+void parser_fill_element(Parser *parser, Node *array, int32_t index, Node *value);
 Node *parser_new_instance(Parser *parser, Node *class);
 void parse_object_instruction(Parser *parser);
 
+/* unroll.c. At a loop's header, with the registers merged. It lowers `tests_left` if it agrees. */
+bool unroll_takes_round(const Parser *parser, const FlowBlock *header, uint32_t *tests_left);
+
 /* parse_call.c */
+/* The code is invalid once the bool or word at `fact` no longer has that value. */
+void parser_assume(Parser *parser, const void *fact, uint32_t size, uint64_t value);
 void parse_call(Parser *parser);
 
 /* openjdk/intrinsics.c. False, with nothing added, if the call is an ordinary one. A receiver has

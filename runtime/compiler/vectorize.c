@@ -51,6 +51,16 @@ static bool works_on_any_integer(IrOperation operation) {
            (operation >= IR_AND && operation <= IR_XOR);
 }
 
+/* A right shift of 16 bits brings in the bits above them, which only a load makes certain. */
+static bool can_shift(const Node *shift, Type type) {
+    if (type == TYPE_SHORT || type == TYPE_CHAR) {
+        return shift->operation == IR_SHIFT_LEFT ||
+               (shift->inputs[0]->operation == IR_LOAD && shift->inputs[0]->exact_type == type &&
+                (type == TYPE_CHAR || shift->operation == IR_SHIFT_RIGHT));
+    }
+    return type == TYPE_INT || (type == TYPE_LONG && shift->operation != IR_SHIFT_RIGHT);
+}
+
 static bool is_supported(const Node *node, Type type) {
     IrOperation operation = node->operation;
     if (type_is_floating(type)) {
@@ -58,8 +68,7 @@ static bool is_supported(const Node *node, Type type) {
                operation == IR_DIVIDE;
     }
     if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_RIGHT_UNSIGNED) {
-        return ir_is_constant(node->inputs[1]) &&
-               (type == TYPE_INT || (type == TYPE_LONG && operation != IR_SHIFT_RIGHT));
+        return ir_is_constant(node->inputs[1]) && can_shift(node, type);
     }
     return works_on_any_integer(operation) ||
            (operation == IR_MULTIPLY && type != TYPE_LONG && type_info[type].size > 1);
@@ -92,6 +101,9 @@ static uint8_t step_of(Plan *plan, Node *node) {
     VectorStep step = {.operation = node->operation, .left = step_of(plan, node->inputs[0])};
     if (node->operation >= IR_SHIFT_LEFT && node->operation <= IR_SHIFT_RIGHT_UNSIGNED) {
         step.value = (int32_t)node->inputs[1]->value;
+        if (type == TYPE_CHAR && node->operation == IR_SHIFT_RIGHT) {
+            step.operation = IR_SHIFT_RIGHT_UNSIGNED;
+        }
     } else {
         step.right = step_of(plan, node->inputs[1]);
     }

@@ -215,17 +215,6 @@ static Node *identity_hash(const Expansion *call) {
     return parser_join(call->parser, &ends);
 }
 
-static Node *copy_object(const Expansion *call) {
-    Stamp stamp = facts_stamp(call->graph->current, call->arguments[0]);
-    if (stamp.class == NULL || !class_is_subtype(stamp.class, known_classes[KNOWN_Cloneable])) {
-        return DECLINED;
-    }
-    Node *copy =
-        parser_call_service(call->parser, SERVICE_CLONE, TYPE_REFERENCE, 1, call->arguments);
-    copy->stamp = stamp;
-    return copy;
-}
-
 static Node *class_of_mirror_node(Graph *graph, Node *mirror) {
     bool is_from_class = mirror->operation == IR_LOAD && mirror->alias == ALIAS_NONE &&
                          mirror->inputs[0]->type == TYPE_INT;
@@ -410,7 +399,7 @@ static const struct {
     {"java/lang/Math", "rint", "", rounded, ROUND_TO_EVEN},
     {"java/lang/Math", "sin", "", leaf, LEAF_SIN},
     {"java/lang/Math", "tan", "", leaf, LEAF_TAN},
-    {"java/lang/Object", "clone", "", copy_object, 0},
+    {"java/lang/Object", "clone", "", intrinsic_clone, 0},
     {"java/lang/Object", "getClass", "", get_class, 0},
     {"java/lang/Object", "hashCode", "", identity_hash, 0},
     {"java/lang/StrictMath", "sqrt", "", unary, IR_SQUARE_ROOT},
@@ -442,6 +431,7 @@ static const struct {
     {"java/lang/Thread", "onSpinWait", "", fence, FENCE_SPIN},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant, 0},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument, 0},
+    {"java/lang/invoke/MutableCallSite", "getTarget", "", intrinsic_call_site_target, 0},
     {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to, 0},
     {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive, 0},
     {"java/lang/ref/Reference", "refersTo0", "", refers_to, 0},

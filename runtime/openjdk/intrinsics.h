@@ -14,6 +14,8 @@ typedef struct {
 /* In place of a result: nothing was added, and the method must be called. */
 #define DECLINED ((Node *)1)
 
+Node *intrinsic_clone(const Expansion *call);
+Node *intrinsic_call_site_target(const Expansion *call);
 /* For any method of Unsafe. */
 Node *intrinsic_access_memory(const Expansion *call);
 /* What a write into that object may change, if it is known to be an array. */

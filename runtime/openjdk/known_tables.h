@@ -279,6 +279,7 @@
     X(VM, initLevel)
 
 #define INJECTED_FIELDS(X) /* class, name, descriptor */ \
+    X(CallSite, vm_changes, "I") /* The Address of a count, once code has folded its target. */ \
     X(Class, vm_class, "I") /* The Address of its Class. */ \
     X(Class, vm_previous, "I") /* The Address of the mirror before it in its module. */ \
     X(Class, vm_protection_domain, "Ljava/lang/Object;") \

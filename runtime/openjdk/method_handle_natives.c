@@ -1,5 +1,6 @@
 /* The natives of java.lang.invoke.MethodHandleNatives. Bootstrap arguments are always pushed, so
  * the library never calls copyOutBootstrapArguments. */
+#include "compiler/compiler.h"
 #include "invoke/exception.h"
 #include "invoke/invoke.h"
 #include "jni/native.h"
@@ -171,14 +172,20 @@ static Value builtin_get_member_vm_info(Thread *self, const Value *arguments) {
 }
 
 /* Compiled code reads a call site's target afresh, so there is nothing to invalidate. */
-static Value builtin_set_call_site_target(UNUSED Thread *self, const Value *arguments) {
+static Value builtin_set_call_site_target(Thread *self, const Value *arguments) {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     KNOWN_SET(arguments[0].l, CallSite_target, arguments[1].l);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    uint64_t *changes =
+        address_to_pointer(KNOWN_FIELD(Address, arguments[0].l, CallSite_vm_changes));
+    if (changes != NULL) {
+        __atomic_fetch_add(changes, 1, __ATOMIC_SEQ_CST);
+        compiler_invalidate(self, changes);
+    }
     return NO_VALUE;
 }
 
-/* The VM keeps no state for call sites, and offers no constants for the library to compare. */
+/* A call site needs no cleaning up, and the VM offers no constants for the library to compare. */
 const Builtin builtins_method_handle_natives[] = {
     {"clearCallSiteContext", NULL, builtin_do_nothing},
     {"expand", NULL, builtin_expand},

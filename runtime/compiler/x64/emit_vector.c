@@ -74,7 +74,7 @@ static void emit_step(Emitter *emitter, X64Register target, VectorStep step, Typ
         break;
     case IR_SHIFT_LEFT ... IR_SHIFT_RIGHT_UNSIGNED:
         /* The register field chooses the shift: 6, 4 and 2, in the order of these operations. */
-        x64_vex256(assembler, X64_VEX_SHIFT_DWORDS + (type == TYPE_LONG),
+        x64_vex256(assembler, X64_VEX_SHIFT_DWORDS + scale_of(type) - scale_of(TYPE_INT),
                    6 - 2 * (step.operation - IR_SHIFT_LEFT), target, x64_register(left));
         x64_byte(assembler, step.value);
         break;

@@ -25,21 +25,15 @@ static const uint32_t *words_of(const Object *array) {
 }
 
 static void read_limbs(Limb *limbs, const uint32_t *words, int32_t length) {
-    for (; length > 1; length -= 2) {
-        *limbs++ = (Limb)words[length - 2] << 32 | words[length - 1];
-    }
-    if (length == 1) {
-        *limbs = words[0];
+    for (size_t i = 0; i < limbs_for(length); i++) {
+        size_t last = (size_t)length - 1 - 2 * i;
+        limbs[i] = (last == 0 ? 0 : (Limb)words[last - 1] << 32) | words[last];
     }
 }
 
 static void write_limbs(uint32_t *words, int32_t length, const Limb *limbs) {
-    for (; length > 1; length -= 2, limbs++) {
-        words[length - 1] = (uint32_t)*limbs;
-        words[length - 2] = (uint32_t)(*limbs >> 32);
-    }
-    if (length == 1) {
-        words[0] = (uint32_t)*limbs;
+    for (int32_t i = 0; i < length; i++) {
+        memcpy(&words[length - 1 - i], (const uint32_t *)limbs + i, sizeof(uint32_t));
     }
 }
 

@@ -1,0 +1,67 @@
+/* Copies of objects, and the targets of call sites. */
+#include "openjdk/intrinsics.h"
+
+#include "openjdk/known.h"
+
+#define MAX_ELEMENTS_COPIED_IN_LINE 8
+/* A site that keeps changing would invalidate code again and again. */
+#define MAX_FOLDED_CHANGES 8
+
+/* Mostly for an enum's values(). */
+static Node *clone_short_array(const Expansion *call, Class *class, Node *length) {
+    Graph *graph = call->graph;
+    Type type = class->element_type;
+    Node *copy = parser_new_array(call->parser, ir_address(graph, class), length);
+    for (int32_t i = 0; i < length->value; i++) {
+        Node *element =
+            ir_new_load(graph, type, call->arguments[0],
+                        ARRAY_DATA_OFFSET + i * type_info[type].size, ALIAS_OF_ELEMENTS(type));
+        if (type == TYPE_REFERENCE) {
+            element->stamp = stamp_of_class(class->component);
+        }
+        parser_fill_element(call->parser, copy, i, ir_add(graph, element));
+    }
+    return copy;
+}
+
+Node *intrinsic_clone(const Expansion *call) {
+    Node *original = call->arguments[0];
+    Stamp stamp = facts_stamp(call->graph->current, original);
+    if (stamp.class == NULL || !class_is_subtype(stamp.class, known_classes[KNOWN_Cloneable])) {
+        return DECLINED;
+    }
+    if (stamp.is_exact && class_has(stamp.class, CLASS_ARRAY) && ir_is_constant(original) &&
+        stamp.class->element_type != TYPE_BOOLEAN &&
+        array_length(ir_object_value(original)) <= MAX_ELEMENTS_COPIED_IN_LINE) {
+        return clone_short_array(call, stamp.class, ir_length_of(call->graph, original));
+    }
+    Node *copy =
+        parser_call_service(call->parser, SERVICE_CLONE, TYPE_REFERENCE, 1, call->arguments);
+    copy->stamp = stamp;
+    return copy;
+}
+
+static uint64_t *changes_of(const Object *site) {
+    Address *field = &KNOWN_FIELD(Address, site, CallSite_vm_changes);
+    if (LOAD_ACQUIRE(field) == 0) {
+        Address made = address_of(space_allocate(SPACE_MUTABLE, sizeof(uint64_t)));
+        __atomic_compare_exchange_n(field, &(Address){0}, made, false, __ATOMIC_SEQ_CST,
+                                    __ATOMIC_SEQ_CST);
+    }
+    return address_to_pointer(*field);
+}
+
+/* Reads the count of changes and then the target. Whoever sets a target writes them in reverse. */
+Node *intrinsic_call_site_target(const Expansion *call) {
+    if (call->parser->compilation->for_image || !ir_is_constant(call->arguments[0])) {
+        return DECLINED;
+    }
+    const Object *site = ir_object_value(call->arguments[0]);
+    const uint64_t *changes = changes_of(site);
+    uint64_t count = LOAD_ACQUIRE(changes);
+    if (count > MAX_FOLDED_CHANGES) {
+        return DECLINED;
+    }
+    parser_assume(call->parser, changes, sizeof count, count);
+    return ir_object(call->graph, KNOWN_GET(site, CallSite_target));
+}
