@@ -25,9 +25,12 @@ ZVM_API bool zvm_check_app_image(const char *path, const char *recipe, ZvmError 
 /* The name of the file in which a launch looks for that app's image. */
 ZVM_API ZvmImageName zvm_app_image_name(const char *recipe);
 
-/* Checks and maps a boot image, and loads the JDK's native libraries. It starts no thread, keeps no
- * descriptor and reads no environment, so the caller may fork. A failure leaves nothing behind. */
+/* Checks and maps a boot image. It starts no thread, keeps no descriptor and reads no environment,
+ * so the caller may fork. A failure leaves nothing behind. */
 ZVM_API bool zvm_map_image(const char *path, ZvmError *error);
+/* For a host that forks: loads the image's native libraries, which a launch does as it needs them.
+ */
+ZVM_API void zvm_open_libraries(void);
 
 /* For a child that waits for its request: takes the page faults that every launch would take. */
 ZVM_API void zvm_warm_pages(void);

@@ -8,6 +8,7 @@
 #include "preload/images.h"
 #include "proto/endpoint.h"
 #include "proto/frame.h"
+#include "runtime/zvm.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -204,6 +205,7 @@ int main(int argc, char **argv) {
     AUTO_FREE char *image = images_map_best(&paths, &error);
     zygote.origin.missing_image = image == NULL ? error.message : NULL;
     if (image != NULL) {
+        zvm_open_libraries();
         rehearsal_run(&paths);
     }
     if (!open_channels(&zygote)) {

@@ -21,11 +21,17 @@ bool zvm_map_image(const char *path, ZvmError *error) {
     if (!image_map_boot(path, error)) {
         return false;
     }
-    if (!link_open_modules_file() || !native_open_image_libraries()) {
+    if (!link_open_modules_file()) {
         image_unmap();
         return image_fail(error, "cannot open the JDK at %s", ZVM_JDK);
     }
     return true;
+}
+
+void zvm_open_libraries(void) {
+    if (image_is_mapped()) {
+        native_open_image_libraries();
+    }
 }
 
 void zvm_warm_pages(void) {

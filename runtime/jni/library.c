@@ -116,18 +116,14 @@ static bool ensure_open(Thread *self, const Library *library) {
     return handle != NULL;
 }
 
-bool native_open_image_libraries(void) {
+/* One that fails to open here throws at its first use. */
+void native_open_image_libraries(void) {
     FOR_EACH_LIBRARY(library) {
-        if (library->load_count == 0) {
-            continue;
+        void *handle = library->load_count == 0 ? NULL : dlopen(library->path->text, RTLD_LAZY);
+        if (handle != NULL) {
+            adopt_handle(library, handle);
         }
-        void *handle = dlopen(library->path->text, RTLD_LAZY);
-        if (handle == NULL) {
-            return false;
-        }
-        adopt_handle(library, handle);
     }
-    return true;
 }
 
 static bool depends_on(const Library *library, const Library *other) {

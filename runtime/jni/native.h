@@ -35,7 +35,7 @@ bool native_bind_builtin(Method *method);
 extern const struct JNINativeInterface_ jni_functions;
 JavaVM *jni_java_vm(void);
 /* Opens the libraries that the image has loaded, without initializing them. Runs no Java. */
-bool native_open_image_libraries(void);
+void native_open_image_libraries(void);
 
 typedef struct {
     int64_t monotonic;

@@ -44,6 +44,18 @@ const char *const preloaded_classes[] = {
     "!java/lang/management/*",
     "!java/lang/invoke/VarHandleByteArrayAs*",
     "!java/lang/invoke/MemoryAccess*",
+    /* Digests, random numbers, logging, and the data of the root and English locales. */
+    "java/security/*",
+    "java/util/logging/*",
+    "jdk/internal/logger/*",
+    "sun/security/jca/*",
+    "sun/security/provider/*",
+    "sun/text/*",
+    "sun/text/resources/*",
+    "sun/text/resources/cldr/*",
+    "sun/util/resources/cldr/*",
+    "sun/util/resources/cldr/provider/*",
+    "sun/util/resources/provider/*",
     /* What launching a source file needs. */
     "com/sun/source/tree/*",
     "com/sun/source/util/*",
