@@ -178,8 +178,22 @@ static Value builtin_new_array(Thread *self, const Value *arguments) {
     return (Value){.l = new_array(self, arguments[0].l, arguments[1].i)};
 }
 
+/* These do what libjava does for their methods, without leaving THREAD_RUNNING. */
+static Value builtin_get(Thread *self, const Value *arguments) {
+    jobject array = jni_local(self, arguments[0].l);
+    return (Value){.l = jni_object(JVM_GetArrayElement(&self->jni, array, arguments[1].i))};
+}
+
+static Value builtin_set(Thread *self, const Value *arguments) {
+    JVM_SetArrayElement(&self->jni, jni_local(self, arguments[0].l), arguments[1].i,
+                        jni_local(self, arguments[2].l));
+    return NO_VALUE;
+}
+
 const Builtin builtins_array[] = {
+    {"get", NULL, builtin_get},
     {"getLength", NULL, builtin_get_length},
     {"newArray", NULL, builtin_new_array},
+    {"set", NULL, builtin_set},
     {NULL, NULL, NULL},
 };

@@ -1,5 +1,7 @@
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,9 +10,13 @@ import java.nio.file.Path;
  * Repeats a program's main method, and prints what every round printed. The mean wall and CPU
  * seconds of a round after the warm-up go to a file.
  *
- * <p>Arguments: the class, CPU seconds to warm up, CPU seconds to measure, and the file.
+ * <p>Arguments: the class, the CPU seconds to measure, and the file.
  */
 public class Steady {
+    private static final double SLICE_SECONDS = 0.7;
+    private static final int MAX_SLICES = 20;
+    private static final long QUIET_MILLISECONDS = 10;
+
     private final Method main;
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
     private String expected;
@@ -38,16 +44,28 @@ public class Steady {
         return rounds;
     }
 
+    /** Goes on until a slice passes in which the JIT, if there is one, has next to nothing to do. */
+    void warmUp() throws ReflectiveOperationException {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        for (int slice = 0; compiler != null && slice < MAX_SLICES; slice++) {
+            long before = compiler.getTotalCompilationTime();
+            repeatFor(SLICE_SECONDS);
+            if (slice > 0 && compiler.getTotalCompilationTime() - before < QUIET_MILLISECONDS) {
+                return;
+            }
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         PrintStream out = System.out;
         Steady program = new Steady(args[0]);
-        program.repeatFor(Double.parseDouble(args[1]));
+        program.warmUp();
         double cpuStart = cpuSeconds();
         long wallStart = System.nanoTime();
-        int rounds = program.repeatFor(Double.parseDouble(args[2]));
+        int rounds = program.repeatFor(Double.parseDouble(args[1]));
         double wall = (System.nanoTime() - wallStart) / 1e9;
         double cpu = cpuSeconds() - cpuStart;
-        Files.writeString(Path.of(args[3]), wall / rounds + " " + cpu / rounds + "\n");
+        Files.writeString(Path.of(args[2]), wall / rounds + " " + cpu / rounds + "\n");
         out.print(program.expected);
     }
 }

@@ -30,7 +30,6 @@ PAUSE_SECONDS = 0.1  # Lets the daemon prepare its next child, and the caches co
 TIMEOUT_SECONDS = 600
 OUTPUT_DIRECTORY = Path("out")
 ROUND_TIMES = Path("round-times")
-WARM_UP_SECONDS = 2.0
 MEASURED_SECONDS = 1.0
 
 LAUNCHES = {
@@ -165,16 +164,13 @@ def time_launches(names: list[str], commands: Commands, vmctl: Path, rounds: int
             )
 
 
-def time_round(benchmark: Benchmark, launcher: list[str], warm_up: float, measured: float) -> Round:
-    benchmark.run(launcher, str(warm_up), str(measured), str(ROUND_TIMES))
+def time_round(benchmark: Benchmark, launcher: list[str]) -> Round:
+    benchmark.run(launcher, str(MEASURED_SECONDS), str(ROUND_TIMES))
     return Round(*map(float, ROUND_TIMES.read_text().split()))
 
 
 def median_rounds(benchmark: Benchmark, launchers: list[list[str]], runs: int) -> list[Round]:
-    turns = [
-        [time_round(benchmark, each, WARM_UP_SECONDS, MEASURED_SECONDS) for each in launchers]
-        for _ in range(runs)
-    ]
+    turns = [[time_round(benchmark, each) for each in launchers] for _ in range(runs)]
     return [
         Round(
             statistics.median(each.wall for each in taken),
@@ -198,7 +194,7 @@ def time_steady_state(
         stock, ours = median_rounds(benchmark, [commands.stock, commands.daemon], runs)
         ratios = [stock.wall / ours.wall, stock.cpu / ours.cpu]
         if with_xint:
-            interpreted = time_round(benchmark, [*commands.stock, "-Xint"], 0, MEASURED_SECONDS)
+            interpreted = time_round(benchmark, [*commands.stock, "-Xint"])
             ratios.append(interpreted.wall / ours.wall)
         speed_ups.append(ratios)
         print_row(name, milliseconds(stock.wall), milliseconds(ours.wall), *format_ratios(ratios))
