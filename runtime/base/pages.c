@@ -3,6 +3,30 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+
+/* The addresses that the VM needs whatever the heap's size; and the sum of the ceilings, with room
+ * for threads and native code. */
+#define FIXED_NEED (3840 * MB)
+#define ALL_CEILINGS (112 * GB)
+#define SMALLEST_SHARE (16 * MB)
+
+static uint64_t limit_of(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+size_t pages_afford(size_t ceiling) {
+    static uint64_t limit; /* Racing threads find the same. */
+    if (LOAD_ACQUIRE(&limit) == 0) {
+        uint64_t addresses = limit_of(RLIMIT_AS);
+        uint64_t data = limit_of(RLIMIT_DATA);
+        STORE_RELEASE(&limit, MAX(MIN(addresses, data), FIXED_NEED));
+    }
+    uint64_t spare = MIN(limit - FIXED_NEED, ALL_CEILINGS);
+    size_t share = ceiling / MB * (spare / MB) / (ALL_CEILINGS / MB) * MB;
+    return ALIGN_UP(MAX(share, SMALLEST_SHARE), HUGE_PAGE_BYTES);
+}
 
 void *pages_reserve(uintptr_t address, size_t size, const char *purpose) {
     int placement = address == 0 ? 0 : MAP_FIXED_NOREPLACE;

@@ -15,6 +15,7 @@
 
 #define OLD_START HEAP_WINDOW_START
 #define YOUNG_START (HEAP_WINDOW_END - GB)
+#define OLD_CAPACITY pages_afford(YOUNG_START - OLD_START)
 #define SURVIVOR_BYTES (126 * MB)
 /* Eden starts this far below a huge page, so that a short program never pays for one. */
 #define SMALL_EDEN_BYTES (512 * KB)

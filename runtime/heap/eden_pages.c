@@ -18,7 +18,8 @@ static bool has_huge_pages;
 
 static void switch_page_size(void) {
     has_huge_pages = !has_huge_pages;
-    pages_prefer_huge(heap.old.start, HEAP_WINDOW_END - OLD_START, has_huge_pages);
+    pages_prefer_huge(heap.old.start, OLD_CAPACITY, has_huge_pages);
+    pages_prefer_huge(LOW_SURVIVOR, HEAP_WINDOW_END - YOUNG_START, has_huge_pages);
 }
 
 void eden_pages_begin(void) {

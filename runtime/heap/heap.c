@@ -31,7 +31,8 @@ static void reserve_window(void) {
     if (heap.old.start != NULL) {
         return;
     }
-    uint8_t *old = pages_reserve(OLD_START, HEAP_WINDOW_END - OLD_START, "the heap");
+    uint8_t *old = pages_reserve(OLD_START, OLD_CAPACITY, "the heap");
+    pages_reserve(YOUNG_START, HEAP_WINDOW_END - YOUNG_START, "the young generation");
     uint8_t *eden = (uint8_t *)EDEN_START;
     heap.old = (Space){old, old, old};
     heap.survivor = (Space){LOW_SURVIVOR, LOW_SURVIVOR, LOW_SURVIVOR};

@@ -5,7 +5,7 @@
 
 #define CELLS_PER_BLOCK 124 /* With its header, a block is as long as a card. */
 #define CELLS_PER_ZONE_BLOCK 12
-#define MAX_WEAK_CELLS (64 * MB)
+#define MAX_WEAK_CELLS (pages_afford(256 * MB) / sizeof(Ref))
 
 /* Cells are taken from [next, end), or else from those that were freed. */
 typedef struct {

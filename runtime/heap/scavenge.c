@@ -319,7 +319,7 @@ size_t scavenge_run(void) {
     uint8_t *target = heap_idle_survivor();
     Scavenge scavenge = {
         .survivor = {target, target, target + space_capacity(&heap.survivor)},
-        .old = {heap.old.top, heap.old.top, (uint8_t *)YOUNG_START},
+        .old = {heap.old.top, heap.old.top, heap.old.start + OLD_CAPACITY},
     };
     workers_run(trace_strong, &scavenge);
     Scavenger scavenger = begin_share(workers_leader(), &scavenge);

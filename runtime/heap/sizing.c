@@ -7,7 +7,7 @@
 
 #include <sys/sysinfo.h>
 
-#define LARGEST_HEAP (YOUNG_START - OLD_START - HUGE_PAGE_BYTES)
+#define LARGEST_HEAP (OLD_CAPACITY - HUGE_PAGE_BYTES)
 #define SMALLEST_HEAP (2 * MB)
 #define DEFAULT_MEMORY_PERCENTAGE 25.0
 /* As on stock, a default heap has at least this, or else half of the memory. */
@@ -98,7 +98,7 @@ void sizing_settle(void) {
         return;
     }
     uint64_t max_bytes = heap_max_bytes();
-    size_t table_bytes = ((YOUNG_START - OLD_START) >> CARD_SHIFT) * sizeof(Ref);
+    size_t table_bytes = (OLD_CAPACITY >> CARD_SHIFT) * sizeof(Ref);
     heap.old_starts = pages_reserve(0, table_bytes, "the collector");
     eden_pages_begin();
     set_old_size(0, max_bytes);

@@ -12,7 +12,9 @@
 /* Beyond this, memory bandwidth rather than processors limits a collection. */
 #define MAX_DEFAULT_WORKERS 16
 /* A young collection stacks at most a task for each young slot; a full one, for each object. */
-#define STACK_BYTES (16 * GB)
+#define STACK_CEILING (24 * GB)
+#define STACK_BYTES pages_afford(STACK_CEILING)
+#define WORKERS_UNDER_A_LIMIT 2      /* On addresses. */
 #define HELPER_STACK_SIZE (128 * KB) /* As -Xss. */
 /* Several times what it costs to start a thread. */
 #define SOLO_NANOSECONDS MILLISECOND
@@ -99,6 +101,9 @@ static void start_helpers(void) {
     uint64_t processors = cgroup_usable_processors();
     wanted_count = options.gc_threads != 0 ? MIN(options.gc_threads, MAX_WORKERS)
                                            : MIN(processors, MAX_DEFAULT_WORKERS);
+    if (STACK_BYTES < STACK_CEILING) {
+        wanted_count = MIN(wanted_count, WORKERS_UNDER_A_LIMIT);
+    }
     while (worker_count < wanted_count &&
            native_thread_start(HELPER_STACK_SIZE, run_helper, add_worker())) {
     }

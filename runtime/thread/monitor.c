@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#define MAX_MONITORS (64 * MB)
+#define MAX_MONITORS (pages_afford(64 * MB * sizeof(Monitor)) / sizeof(Monitor))
 #define THIN_SPINS 16
 #define SHORTEST_BACKOFF 32
 #define LONGEST_BACKOFF 128

@@ -84,11 +84,11 @@ class LimitsTest(WarmTest):
 
     def test_limits_on_memory_act_as_at_exec(self) -> None:
         for limit in ("--as", "--data"):
-            self.assert_follows_client(["prlimit", f"{limit}={1 << 40}:"], *LIMITS,
+            self.assert_follows_client(["prlimit", f"{limit}={8 << 30}:"], *LIMITS,
                                        route="in-process", swapped_route="zygote", reason="limited")
 
     def test_too_small_an_address_space_is_named_as_the_cause(self) -> None:
-        outcome = self.launch("say", "hello", wrapper=["prlimit", "--core=0", f"--as={4 << 30}"])
+        outcome = self.launch("say", "hello", wrapper=["prlimit", "--core=0", f"--as={2 << 30}"])
         self.assertEqual("", outcome.output)
         self.assertRegex(outcome.errors, r"cannot reserve \d+ MB of addresses")
 
