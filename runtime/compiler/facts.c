@@ -47,6 +47,9 @@ void facts_learn(Graph *graph, Block *block, Test test) {
 }
 
 void facts_inherit(Node *heir, const Node *node) {
+    if (heir->block == NULL) {
+        return;
+    }
     Fact **end = &heir->facts;
     while (*end != NULL) {
         end = &(*end)->next;

@@ -42,7 +42,9 @@ static bool is_element_in_bounds(const Optimizer *optimizer, const Node *load) {
     Graph *graph = optimizer->graph;
     int size = type_info[load->exact_type].size;
     Node *index = load->inputs[1];
-    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type)) {
+    /* An addend has gone into the displacement only because the rest is not negative there. */
+    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type) ||
+        (index != NULL && facts_range(optimizer->before, index).low < 0)) {
         return false;
     }
     Node *addend = ir_int(graph, (int32_t)((load->value - ARRAY_DATA_OFFSET) / size));
@@ -104,7 +106,7 @@ static void hoist(const Optimizer *optimizer, Node *node) {
         copy->state = optimizer->state;
     }
     node->replacement = ir_add(graph, copy);
-    if (node->replacement != NULL && !ir_is_constant(node->replacement)) {
+    if (node->replacement != NULL) {
         facts_inherit(node->replacement, node);
     }
 }

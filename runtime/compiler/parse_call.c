@@ -22,6 +22,7 @@ typedef struct {
     uint32_t count;
     uint32_t runs; /* How often the interpreter has made it. */
     Type type;
+    Node *interface; /* The one that an invokeinterface names. */
     EdgeList ends;
 } Call;
 
@@ -189,19 +190,29 @@ static void call_seen_classes(Parser *parser, Call *call, const Site *site, Meth
     }
 }
 
+static bool check_interface(Parser *parser, const Call *call) {
+    return call->interface == NULL ||
+           parser_check(parser, (Test){IS_INSTANCE, call->arguments[0], call->interface},
+                        FAILURE_INTERFACE, call->arguments[0], call->interface);
+}
+
 static void call_dispatched(Parser *parser, Call *call, Method *resolved, const Site *site) {
     Graph *graph = parser->graph;
     Node *receiver = call->arguments[0];
     compile_keep(parser->compilation, resolved);
     Method *target = find_only_target(parser, facts_stamp(graph->current, receiver), resolved);
     if (target != NULL) {
-        call_directly(parser, call, target);
+        if (check_interface(parser, call)) {
+            call_directly(parser, call, target);
+        }
         return;
     }
     if (site != NULL && parser->compilation->uses_profile) {
         call_seen_classes(parser, call, site, resolved);
     }
-    if (graph->current == NULL) {
+    /* The IMT has entries only for the interfaces that a class implements. */
+    bool is_implied = call->interface == ir_address(graph, resolved->owner);
+    if (graph->current == NULL || (!is_implied && !check_interface(parser, call))) {
         return;
     }
     Node *class = ir_class_of(graph, receiver);
@@ -222,7 +233,9 @@ static void call_target(Parser *parser, Call *call, Opcode opcode, Node *target,
         return;
     }
     if (!ir_is_constant(target)) {
-        add_call(parser, call, is_dispatched ? CALL_DISPATCHED : CALL_METHOD, target, NULL);
+        if (check_interface(parser, call)) {
+            add_call(parser, call, is_dispatched ? CALL_DISPATCHED : CALL_METHOD, target, NULL);
+        }
     } else if (is_dispatched) {
         call_dispatched(parser, call, (Method *)target->value, site);
     } else {
@@ -259,6 +272,10 @@ static void call_site(Parser *parser, Call *call, const Instruction *instruction
             call->arguments[call->count++] =
                 ir_object(graph, handle_get(address_to_pointer(site->extra)));
         }
+    }
+    if (opcode == OP_INVOKE_INTERFACE) {
+        call->interface = use == SITE_LINKED ? ir_int(graph, (int32_t)site->extra)
+                                             : parser_load_from_site(parser, offsetof(Site, extra));
     }
     call->runs = (uint32_t)site->seen_count[0] + site->seen_count[1] + site->other_count;
     if ((parser->scope->method->flags & METHOD_HIDDEN) != 0) {

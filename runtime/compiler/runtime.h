@@ -73,10 +73,11 @@ typedef enum { LEAF_SERVE, LEAVES(AS_LEAF_ENUM) LEAF_COUNT } Leaf;
 typedef enum {
     FAILURE_NULL,
     FAILURE_DIVISION,
-    FAILURE_INDEX,  /* The index and the length. */
-    FAILURE_LENGTH, /* The length. */
-    FAILURE_STORE,  /* The object. */
-    FAILURE_CAST,   /* The object and the class. */
+    FAILURE_INDEX,     /* The index and the length. */
+    FAILURE_LENGTH,    /* The length. */
+    FAILURE_STORE,     /* The object. */
+    FAILURE_CAST,      /* The object and the class. */
+    FAILURE_INTERFACE, /* The receiver and the interface. */
 } Failure;
 
 typedef struct {

@@ -69,6 +69,9 @@ static void fail(Thread *self, ExitFrame *exit) {
     case FAILURE_CAST:
         throw_class_cast(self, object_class(first.l), address_to_pointer((Address)second.i));
         break;
+    case FAILURE_INTERFACE:
+        throw_not_implemented(self, object_class(first.l), address_to_pointer((Address)second.i));
+        break;
     }
 }
 

@@ -19,12 +19,16 @@ static Node *only_input(Node *phi) {
     return only;
 }
 
-static bool remove_trivial_phis(Block *block) {
+/* Their facts pass to what replaces them, unless those are from an earlier walk. */
+static bool remove_trivial_phis(Block *block, bool keeps_facts) {
     bool changed = false;
     for (Node **link = &block->phis; *link != NULL;) {
         Node *phi = *link;
         phi->replacement = only_input(phi);
         if (phi->replacement != NULL) {
+            if (keeps_facts) {
+                facts_inherit(phi->replacement, phi);
+            }
             *link = phi->next;
             changed = true;
         } else {
@@ -38,7 +42,7 @@ void simplify_phis(Graph *graph) {
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH(block, graph->order) {
-            changed |= remove_trivial_phis(block);
+            changed |= remove_trivial_phis(block, true);
         }
     }
 }
@@ -102,7 +106,7 @@ static bool add_again(Graph *graph, Node *node) {
 static void enter_block(Graph *graph, Block *block, bool has_unseen_predecessor) {
     graph->current = block;
     memory_enter_block(graph, block, has_unseen_predecessor);
-    remove_trivial_phis(block);
+    remove_trivial_phis(block, false);
     FOR_EACH_NODE(phi, block->phis) {
         phi->facts = NULL;
         if (!has_unseen_predecessor) {

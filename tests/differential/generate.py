@@ -14,6 +14,8 @@ from typing import Callable, Iterator
 
 METHOD_COUNT = 12
 CALLS_PER_METHOD = 6000
+ROUNDS_OF_LONG_LOOP = 24000
+ARRAY_LENGTH = 75  # Two vectors of bytes, and a tail.
 STEP_BUDGET = 300  # Statements that one call may execute, roughly.
 INTEGRAL = ("int", "long")
 TYPES = ("int", "long", "float", "double")
@@ -30,14 +32,55 @@ STORAGE = {
     "float": ("float",),
     "double": ("double",),
 }
+BOXES = {"int": "Integer", "long": "Long", "float": "Float", "double": "Double"}
 STORAGE_TYPES = [kind for kinds in STORAGE.values() for kind in kinds]
 
 PROGRAM = string.Template("""\
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
 /** Written by generate.py from seed $seed. */
 @SuppressWarnings("all")
 public class $name {
-    static class Cell {
+    interface Rule {
+        int apply(int value);
+
+        default int twice(int value) {
+            return apply(apply(value));
+        }
+    }
+
+    record Point(int x, long y) implements Rule {
+        Point plus(int amount) {
+            return new Point(x + amount, y ^ x);
+        }
+
+        @Override
+        public int apply(int value) {
+            return value * x;
+        }
+    }
+
+    static class Counter implements Rule {
+        int count;
+        Point point;
+
+        Counter(Point point) {
+            this.point = point;
+        }
+
+        @Override
+        public synchronized int apply(int value) {
+            return count += 100 / (value | 2) + 100 % value;
+        }
+    }
+
+    static class Cell implements Rule {
 $cell_fields
+        volatile int flag;
         Cell next = this;
 
         Cell(int seed) {
@@ -46,6 +89,11 @@ $cell_fields
 
         int step(int value) {
             return value + intField;
+        }
+
+        @Override
+        public int apply(int value) {
+            return step(value) + intStatic++;
         }
     }
 
@@ -62,24 +110,31 @@ $cell_fields
 
 $statics
     static Cell shared = new Cell(1);
+    static Rule kept = shared;
+    static Object boxed = 0;
+    static final Rule[] RULES = {shared, new Point(3, 4), v -> v >> 1, new OtherCell(2)};
+    static final List<Integer> NUMBERS = new ArrayList<>(List.of(1, -200, 3000));
+    static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
 
 $methods
     static long state(long sum) {
 $state
-        return sum;
+        return Check.mix(Check.mix(sum, boxed.hashCode()), kept.apply(1));
     }
 
     public static void main(String[] args) {
+        for (int i = 0; i < $length; i++) {
+$filling
+        }
 $driver
     }
 }
 """)
 
-# Arguments are tame at first and extreme later, so that compiled code meets new branches.
 DRIVER = string.Template("""\
         long sum$index = 0;
         for (int i = 0; i < $calls; i++) {
-            int x = i < $calls * 3 / 4 ? i % 29 + 1 : Edges.INTS[i % Edges.INTS.length] + i % 2;
+            int x = $varied;
             try {
                 sum$index = Check.mix(sum$index, method$index($arguments));
             } catch (RuntimeException e) {
@@ -88,12 +143,24 @@ DRIVER = string.Template("""\
         }
         Check.show("method$index", sum$index, state(0));""")
 
+# One call, whose loop goes on until it is entered in compiled code.
+LONG_DRIVER = string.Template("""\
+        for (int x : new int[] {$index}) {
+            Check.show("method$index", method$index($arguments), state(0));
+        }""")
+
+
+def varied_input(count: int) -> str:
+    """Tame at first and extreme later, so that compiled code meets new branches."""
+    return f"i < {count * 3 // 4} ? i % 29 + 1 : Edges.INTS[i % Edges.INTS.length] + i % 2"
+
 
 class Signature:
     def __init__(self, index: int, parameters: list[str]) -> None:
         self.index = index
         self.parameters = parameters
         self.steps = 0
+        self.runs_long = index % 4 == 3
 
 
 class MethodWriter:
@@ -134,13 +201,21 @@ class MethodWriter:
             return f"{self.rng.choice(self.counters)} + {self.rng.choice((0, 0, 0, 1, 2, 9, -1))}"
         return f"{self.rng.choice(self.variables['int'])} & 15"
 
+    def array(self, stored: str) -> str:
+        """The alias is one of the other two."""
+        return stored + self.rng.choice(("Array", "Array", "Other", "Alias", "Alias"))
+
     def place(self, kind: str) -> tuple[str, str]:
         """Something assignable, and its declared type."""
-        if self.rng.random() < 0.6:
+        roll = self.rng.random()
+        if roll < 0.5:
             return self.rng.choice(self.variables[kind]), kind
+        if roll < 0.6 and kind == "int":
+            return self.rng.choice(("counter.count", "pair[0]", "pair[1]", "cell.flag")), kind
         stored = self.rng.choice(STORAGE[kind])
         cell = self.rng.choice(("cell", "own", "shared", "cell.next"))
-        places = (f"{stored}Array[{self.index()}]", f"{stored}Static", f"{cell}.{stored}Field")
+        element = f"{self.array(stored)}[{self.index()}]"
+        places = (element, element, f"{stored}Static", f"{cell}.{stored}Field")
         return self.rng.choice(places), stored
 
     def leaf(self, kind: str) -> str:
@@ -149,13 +224,19 @@ class MethodWriter:
             return f"({self.rng.choice(LITERALS[kind])})"
         if roll < 0.35 and self.counters:
             return f"({kind}) {self.rng.choice(self.counters)}"
+        if roll < 0.42:
+            held = self.rng.choice((f"{kind}Box", "point.x()", "point.y()", "counter.point.x()"))
+            return f"({kind}) (0 + {held})"
         return self.place(kind)[0]
 
     def call(self) -> str:
         spare = (STEP_BUDGET - self.signature.steps) // self.repeats
         affordable = [callee for callee in self.callees if callee.steps <= spare]
-        if not affordable:
-            return f"cell.step({self.leaf('int')})"
+        if not affordable or self.rng.random() < 0.4:
+            receiver = self.rng.choice(
+                ("cell", "point", "counter", "rule", "kept", f"RULES[{self.leaf('int')} & 3]")
+            )
+            return f"{receiver}.{self.rng.choice(('apply', 'twice'))}({self.leaf('int')})"
         callee = self.rng.choice(affordable)
         self.signature.steps += callee.steps * self.repeats
         return f"method{callee.index}({', '.join(map(self.leaf, callee.parameters))})"
@@ -170,6 +251,7 @@ class MethodWriter:
             lambda: f"!({test})",
             lambda: f"({test} {self.rng.choice(('&&', '||', '^'))} {self.condition(0)})",
             lambda: f"({test} || cell instanceof OtherCell)",
+            lambda: f"({test} ^ {self.rng.choice(('rule == point', 'counter.point == point'))})",
         )
 
     def expression(self, kind: str, depth: int) -> str:
@@ -237,8 +319,74 @@ class MethodWriter:
         )
         self.emit(self.rng.choice(statements))
 
+    def local_object_statement(self) -> None:
+        """These objects stay in the method, but for rare paths."""
+        seed = self.leaf("int")
+        kind = self.rng.choice(TYPES)
+        variable = self.rng.choice(self.variables["int"])
+        name = self.fresh_name("item")
+        local = self.rng.choice(("point", "counter", "rule"))
+        statements = (
+            f"point = point.plus({seed});",
+            f"point = new Point({seed}, {self.leaf('long')});",
+            f"counter = new Counter({self.rng.choice(('point', 'point.plus(1)'))});",
+            "counter.point = point;",
+            f"rule = {local};",
+            f"{{ int {name} = {seed}; rule = value -> value + {name}; }}",
+            f"pair = new int[] {{pair[1], {seed}}};",
+            f"if (({seed} & 127) == 99) kept = {local};",
+            f"if ({seed} > 100000) kept = {local};",
+            f"{kind}Box = {self.expression(kind, 1)};",
+            f"{kind}Box += {self.leaf(kind)};",
+            f"if ({seed} < -100000) boxed = {kind}Box;",
+            f"if (intBox == Integer.valueOf(intBox & 63)) {variable}++;",
+            f"for (int {name} : NUMBERS) {variable} += {name} / {seed};",
+            f"{variable} += new StringBuffer().append({seed}).append('x').length();",
+        )
+        self.emit(self.rng.choice(statements))
+
+    def array_statement(self) -> None:
+        stored = self.rng.choice(STORAGE_TYPES)
+        first, second = self.array(stored), self.array(stored)
+        statements = (
+            f"{stored}Alias = ({self.leaf('int')} & 1) == 0 ? {stored}Array : {stored}Other;",
+            f"System.arraycopy({first}, {self.index()}, {second}, {self.index()}, 5);",
+            f"Arrays.fill({first}, 1, {self.index()}, ({stored}) {self.leaf('int')});",
+            f"INTS.set({self.array('int')}, {self.index()}, {self.leaf('int')});",
+            f"INTS.getAndAdd({self.array('int')}, {self.index()}, {self.leaf('int')});",
+        )
+        self.emit(self.rng.choice(statements))
+
+    def element_loop(self) -> None:
+        """One that a compiler may vectorize or unroll; its arrays may overlap."""
+        kind = self.rng.choice(TYPES + INTEGRAL)
+        stored = self.rng.choice(STORAGE[kind])
+        counter, offset, limit = (self.fresh_name(prefix) for prefix in ("i", "offset", "limit"))
+        total, *others = self.rng.sample(self.variables[kind], len(self.variables[kind]))
+        operators = "+ - * & | ^".split() if kind in INTEGRAL else "+ - * /".split()
+
+        def element() -> str:
+            shift = self.rng.choice(("", "", "", " + 1", " - 1", f" + {offset}"))
+            return f"{self.array(stored)}[{counter}{shift}]"
+
+        def value(depth: int) -> str:
+            if depth == 0:
+                return self.rng.choice((element(), element(), *others[:1], LITERALS[kind][4]))
+            if kind in INTEGRAL and self.rng.random() < 0.2:
+                return f"({value(depth - 1)} {self.rng.choice(('<<', '>>', '>>>'))} 3)"
+            return f"({value(depth - 1)} {self.rng.choice(operators)} {value(0)})"
+
+        self.emit(f"int {offset} = {self.leaf('int')} & 3;")
+        self.emit(f"int {limit} = {ARRAY_LENGTH - 3} - ({self.leaf('int')} & 47);")
+        with self.braces(f"for (int {counter} = 1; {counter} < {limit}; {counter}++)"):
+            for _ in range(self.rng.randint(0, 2)):
+                self.emit(f"{element()} = ({stored}) {value(self.rng.randint(0, 2))};")
+            if self.rng.random() < 0.5:
+                self.emit(f"{total} += {value(self.rng.randint(0, 1))};")
+        self.signature.steps += 20 * self.repeats
+
     def jump(self) -> None:
-        jumps = [f"return {self.leaf('long')};"]
+        jumps = ["continue rounds;" if self.signature.runs_long else f"return {self.leaf('long')};"]
         for counter in self.counters:
             jumps += [f"break loop_{counter};", f"continue loop_{counter};"]
         self.emit(f"if (({self.expression('int', 1)} & 15) == 11) {self.rng.choice(jumps)}")
@@ -283,16 +431,24 @@ class MethodWriter:
                 self.assignment()
 
     def locked(self, depth: int) -> None:
-        self.block(f"synchronized ({self.rng.choice(('own', 'shared'))})", depth)
+        self.block(f"synchronized ({self.rng.choice(('own', 'shared', 'counter'))})", depth)
 
     def statement(self, depth: int) -> None:
         self.signature.steps += self.repeats
         if depth > 0 and self.signature.steps < STEP_BUDGET and self.rng.random() < 0.45:
             compound = (self.branch, self.loop, self.switch, self.guarded, self.locked)
-            self.rng.choices(compound, (6, 6, 2, 3, 1))[0](depth - 1)
+            self.rng.choices(compound, (6, 6, 2, 3, 2))[0](depth - 1)
         else:
-            simple = (self.assignment, self.rotation, self.object_statement, self.jump)
-            self.rng.choices(simple, (12, 1, 2, 1))[0]()
+            weights = {
+                self.assignment: 12,
+                self.rotation: 1,
+                self.object_statement: 2,
+                self.local_object_statement: 5,
+                self.array_statement: 1,
+                self.element_loop: 2,
+                self.jump: 1,
+            }
+            self.rng.choices(list(weights), list(weights.values()))[0]()
 
     def block(self, header: str, depth: int) -> None:
         with self.braces(header):
@@ -312,17 +468,40 @@ class MethodWriter:
                 self.variables[kind].append(name)
         self.emit("Cell cell = shared;")
         self.emit("Cell own = new Cell((int) p0);")
+        self.emit("Point point = new Point((int) p0, 2);")
+        self.emit("Counter counter = new Counter(point);")
+        self.emit("Rule rule = RULES[1];")
+        self.emit("int[] pair = {1, (int) p0};")
+        for kind, box in BOXES.items():
+            self.emit(f"{box} {kind}Box = ({kind}) p0 * 9;")
+        for stored in STORAGE_TYPES:
+            self.emit(f"{stored}[] {stored}Alias = p0 > 9 ? {stored}Array : {stored}Other;")
+
+    def body(self) -> None:
+        # The handlers let the variables reach the checksum even if most calls throw.
+        for _ in range(self.rng.randint(1, 4)):
+            self.block("try", 3)
+            self.block(f"catch (RuntimeException {self.fresh_name('e')})", 0)
+
+    def long_loop(self) -> None:
+        with self.braces(f"rounds: for (int i = 0; i < {ROUNDS_OF_LONG_LOOP}; i++)"):
+            self.emit(f"{self.variables['int'][0]} = {varied_input(ROUNDS_OF_LONG_LOOP)};")
+            with self.braces("try"):
+                self.body()
+            with self.braces("catch (RuntimeException e)"):
+                self.emit("cell = shared;")
+        self.signature.steps = STEP_BUDGET * ROUNDS_OF_LONG_LOOP
 
     def write(self) -> str:
         parameters = ", ".join(f"{kind} p{i}" for i, kind in enumerate(self.signature.parameters))
         with self.braces(f"static long method{self.signature.index}({parameters})"):
             self.declare_variables()
-            # The handlers let the variables reach the checksum even if most calls throw.
-            for _ in range(self.rng.randint(1, 4)):
-                self.block("try", 3)
-                self.block(f"catch (RuntimeException {self.fresh_name('e')})", 0)
-            self.emit("long sum = own.intField + own.longField;")
-            for name in sum(self.variables.values(), []):
+            if self.signature.runs_long:
+                self.long_loop()
+            else:
+                self.body()
+            self.emit("long sum = own.intField + own.longField + counter.count + point.y();")
+            for name in sum(self.variables.values(), [f"{kind}Box" for kind in TYPES]):
                 self.emit(f"sum = Check.mix(sum, {name});")
                 self.signature.steps += 1
             self.emit("return sum;")
@@ -336,8 +515,11 @@ def class_name(seed: int) -> str:
 def driver(signature: Signature) -> str:
     scales = {"int": "x * {}", "long": "x * 100003L * {}", "float": "x / {}f", "double": "x / -{}d"}
     arguments = [scales[kind].format(i + 1) for i, kind in enumerate(signature.parameters)]
-    return DRIVER.substitute(
-        index=signature.index, calls=CALLS_PER_METHOD, arguments=", ".join(arguments)
+    return (LONG_DRIVER if signature.runs_long else DRIVER).substitute(
+        index=signature.index,
+        calls=CALLS_PER_METHOD,
+        varied=varied_input(CALLS_PER_METHOD),
+        arguments=", ".join(arguments),
     )
 
 
@@ -351,20 +533,24 @@ def program(seed: int) -> str:
         signatures.append(signature)
 
     def each_type(line: str) -> str:
-        return "\n".join(line.format(kind) for kind in STORAGE_TYPES)
+        return "\n".join(line.format(kind, ARRAY_LENGTH) for kind in STORAGE_TYPES)
 
     return PROGRAM.substitute(
         seed=seed,
         name=class_name(seed),
         cell_fields=each_type("        {0} {0}Field = 3;"),
         statics=each_type(
-            "    static {0} {0}Static = 5;\n    static {0}[] {0}Array = new {0}[16];"
+            "    static {0} {0}Static = 5;\n"
+            "    static {0}[] {0}Array = new {0}[{1}];\n"
+            "    static {0}[] {0}Other = new {0}[{1} - 4];"
         ),
         methods="\n".join(methods),
         state=each_type(
             "        sum = Check.mix(Check.mix(sum, {0}Static), shared.{0}Field);\n"
-            "        sum = Check.mix(sum, java.util.Arrays.hashCode({0}Array));"
+            "        sum = Check.mix(sum, Arrays.hashCode({0}Array) + 3L * Arrays.hashCode({0}Other));"
         ),
+        length=ARRAY_LENGTH,
+        filling=each_type("            {0}Array[i] = ({0}) (i * 0x9E3779B9 >> i);"),
         driver="\n".join(map(driver, signatures)),
     )
 

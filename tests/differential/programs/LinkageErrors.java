@@ -21,6 +21,7 @@ public class LinkageErrors {
                 Check.attempt("use " + use, () -> user.accept(use));
             }
         }
+        loader.instantiate("LinkedHotUser", Runnable.class).run();
         byte[] whole = BytesLoader.classFile("LinkedGone");
         Check.attempt("wrong name", () -> loader.define("Other", whole));
         Check.attempt("truncated", () -> loader.define(null, java.util.Arrays.copyOf(whole, 40)));
@@ -72,6 +73,48 @@ class LinkedUser implements java.util.function.IntConsumer {
             case 16 -> new LinkedExtendsSealed();
             default -> unbound();
         }
+    }
+}
+
+/** A receiver must implement the interface that the call names, not only the declaring one. */
+class LinkedHotUser implements Runnable {
+    static int count(LinkedNarrow receiver) {
+        return receiver.count();
+    }
+
+    @Override
+    public void run() {
+        LinkedNarrow[] receivers = {() -> 1, () -> 2, () -> 3, () -> 4};
+        int sum = 0;
+        int errors = 0;
+        for (int i = 0; i < 40_000; i++) {
+            try {
+                sum += count(i > 30_000 && i % 100 == 0 ? new LinkedOldWidened() : receivers[i % 4]);
+            } catch (IncompatibleClassChangeError e) {
+                errors++;
+            }
+        }
+        System.out.println("named interface: " + sum + ", " + errors);
+    }
+}
+
+interface LinkedWide {
+    int count();
+}
+
+interface LinkedNarrow extends LinkedWide {}
+
+class LinkedOldWidened implements LinkedNarrow {
+    @Override
+    public int count() {
+        return 4;
+    }
+}
+
+class LinkedNewWidened implements LinkedWide {
+    @Override
+    public int count() {
+        return 5;
     }
 }
 

@@ -76,6 +76,17 @@ public class OptimizedLoops {
         return sum;
     }
 
+    /** The element is in bounds before the loop too, but there its index may be negative. */
+    static int following(int[] values, int index, int rounds) {
+        int sum = values[index + 1];
+        for (int i = 0; i < rounds; i++) {
+            if (index >= 0) {
+                sum += values[index + 1] * i;
+            }
+        }
+        return sum;
+    }
+
     /** The lock is held, twice, when the object turns out to be needed. */
     static boolean locked(int round) {
         int[] lock = {round};
@@ -143,6 +154,7 @@ public class OptimizedLoops {
         long checksum = nested(150);
         for (int round = 0; round < ROUNDS; round++) {
             checksum = checksum * 31 + round(round);
+            checksum += following(new int[] {1, 2, round}, round % 3 - 1, 5);
         }
         System.out.println(checksum);
         int[] values = random.ints(100).toArray();
