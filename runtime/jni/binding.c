@@ -1,5 +1,6 @@
 #include "jni/binding.h"
 
+#include "compiler/compiler.h"
 #include "invoke/exception.h"
 #include "jni/native.h"
 #include "link/java_string.h"
@@ -136,5 +137,9 @@ Binding binding_link(Thread *self, Method *method) {
 void binding_register(Method *method, const void *function) {
     if (!native_bind_builtin(method)) {
         store_binding(method, function == NULL ? (Binding){0} : library_binding_of(function));
+        /* An entry of its own has the old function's address. A reloaded library may have moved. */
+        if (method->compiled == NULL && method->entry != compiler_bridge_entry()) {
+            STORE_RELEASE(&method->entry, compiler_bridge_entry());
+        }
     }
 }
