@@ -37,6 +37,7 @@ static LIST(Model) models;
 static Handle roots;
 
 static uint32_t random_below(uint32_t bound) {
+    ASSERT(bound != 0);
     return rand_r(&seed) % bound;
 }
 
