@@ -37,13 +37,16 @@ void structure_lay_out(Graph *graph);
 /* simplify.c */
 void simplify_phis(Graph *graph);
 void simplify_values(Graph *graph);
-void simplify_branches(Graph *graph);
 void simplify_dead_code(Graph *graph);
 
-/* Says whether it changed anything. */
-bool escape_replace_objects(Graph *graph);
+/* loops.c. The first needs the facts that simplify_values leaves. */
 void loops_optimize(Compilation *compilation);
-void vectorize_loops(Graph *graph);
+void loops_drop_entry_states(Graph *graph);
+
+/* These say whether they changed anything, and need the dead code gone. */
+bool simplify_branches(Graph *graph);
+bool escape_replace_objects(Graph *graph);
+bool vectorize_loops(Graph *graph);
 
 /* Runs in native state. False if the frame would be too large. */
 bool backend_generate(Compilation *compilation);

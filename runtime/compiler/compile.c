@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#define MAX_ESCAPE_ROUNDS 4
+#define MAX_ESCAPE_ROUNDS 6
 
 void compile_yield(Compilation *compilation) {
     Thread *self = compilation->self;
@@ -47,17 +47,8 @@ static void finish_phase(Compilation *compilation, const char *title) {
     compile_yield(compilation);
 }
 
-static void optimize(Compilation *compilation) {
+static void replace_objects(Compilation *compilation) {
     Graph *graph = &compilation->graph;
-    structure_analyze(graph);
-    simplify_phis(graph);
-    finish_phase(compilation, "parsing");
-    if (graph->loops.count > 0) {
-        simplify_values(graph);
-        loops_optimize(compilation);
-        simplify_values(graph);
-        finish_phase(compilation, "loop optimization");
-    }
     simplify_dead_code(graph);
     for (int round = 0; round < MAX_ESCAPE_ROUNDS && escape_replace_objects(graph); round++) {
         simplify_phis(graph);
@@ -65,9 +56,30 @@ static void optimize(Compilation *compilation) {
         simplify_dead_code(graph);
         finish_phase(compilation, "scalar replacement");
     }
-    vectorize_loops(graph);
-    simplify_branches(graph);
-    simplify_dead_code(graph);
+}
+
+/* Objects go first, so that the fields of an iterator can be a loop's counter. */
+static void optimize(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    structure_analyze(graph);
+    simplify_phis(graph);
+    finish_phase(compilation, "parsing");
+    if (graph->loops.count == 0) {
+        loops_drop_entry_states(graph);
+        replace_objects(compilation);
+    } else {
+        simplify_values(graph);
+        replace_objects(compilation);
+        loops_optimize(compilation);
+        loops_drop_entry_states(graph);
+        simplify_values(graph);
+        simplify_dead_code(graph);
+        finish_phase(compilation, "loop optimization");
+    }
+    bool has_vectors = vectorize_loops(graph);
+    if (simplify_branches(graph) || has_vectors) {
+        simplify_dead_code(graph);
+    }
     structure_lay_out(graph);
     finish_phase(compilation, "layout");
 }

@@ -33,8 +33,8 @@ struct CompiledCode {
 /* A record is a series of numbers, seven bits to a byte:
  *   flags, [the landing's offset], the count and Locations of the roots,
  *   the count of frames, and from the innermost: [its Method, but for the last] and pc,
- *   the count of virtual objects, and for each: its Class, array length, count of slots, and for
- *     each of those its offset, Type and value,
+ *   the count of virtual objects, and for each: its Class, array length (for an instance, 1 if it
+ *     is from a valueOf), count of slots, and for each of those its offset, Type and value,
  *   for each frame: a count of registers and their values. */
 enum {
     RECORD_TRAP_MASK = 7,

@@ -340,7 +340,7 @@ static int outcomes_of_values(const Block *block, const Node *left, const Node *
         return left->value < right->value ? (is_below ? LESS_BELOW : LESS_ABOVE)
                                           : (is_below ? GREATER_BELOW : GREATER_ABOVE);
     }
-    bool is_new = left->operation == IR_NEW || left->operation == IR_NEW_ARRAY;
+    bool is_new = ir_is_allocation(left);
     bool differ = are_constants || (ir_is_zero(right) && facts_stamp(block, left).is_not_null) ||
                   (is_new && (ir_is_constant(right) || right->operation == IR_PARAMETER));
     return differ ? ANY_OUTCOME & ~SAME : ANY_OUTCOME;

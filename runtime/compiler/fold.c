@@ -299,6 +299,12 @@ static Node *fold_unary(Graph *graph, const Node *node) {
 Node *fold_node(Graph *graph, Node *node) {
     if (ir_is_access(node)) {
         fold_address(graph, node);
+        const Node *base = node->inputs[0];
+        if (node->operation == IR_LOAD && node->alias > ALIAS_ANY && base != NULL &&
+            base->operation == IR_BOX && base->value == node->value &&
+            base->inputs[1]->type == node->type) {
+            return ir_resolve(base->inputs[1]);
+        }
         return node->operation == IR_LOAD && node->alias == ALIAS_NONE
                    ? fold_fixed_load(graph, node)
                    : NULL;

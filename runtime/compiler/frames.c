@@ -1,7 +1,7 @@
 /* Compiled frames on the stack: walking, unwinding and deoptimizing them. */
 #include "compiler/runtime.h"
 
-#include "compiler/ir.h"
+#include "compiler/parser.h"
 #include "heap/heap.h"
 #include "interp/interp.h"
 #include "thread/monitor.h"
@@ -126,6 +126,9 @@ static void read_objects(Arena *arena, StateReader *reader, bool makes_them) {
                 } else if (makes_them) {
                     value_store((uint8_t *)reader->objects[i] + offset, type, value);
                 }
+            }
+            if (pass == 0 && makes_them && length != 0 && !class_has(class, CLASS_ARRAY)) {
+                reader->objects[i] = intrinsic_shared_box(reader->objects[i]);
             }
         }
     }

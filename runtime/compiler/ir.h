@@ -4,7 +4,8 @@
  *    THREAD lie in none.
  *  - No edge leads from a block with several successors to one with several predecessors.
  *  - No value points into an object: an access names its base, index and displacement.
- *  - Whatever may reach a safepoint or leave for the interpreter has a frame state. */
+ *  - Whatever may reach a safepoint or leave for the interpreter has a frame state. Until loops
+ *    are optimized, so has the GOTO that enters a loop. */
 #pragma once
 
 #include "base/arena.h"
@@ -28,7 +29,8 @@ typedef enum {
     X(THREAD, 0)                                                                                   \
     X(PARAMETER, 0) /* `value` is the Location that the caller put it in. */                       \
     X(PHI, 0)                                                                                      \
-    X(COPY, 0) /* A constant in a register. */                                                     \
+    X(COPY, 0) /* In a register of its own. */                                                     \
+    X(BOX, 0)  /* An object from a valueOf, and the number at its offset `value`. */               \
     X(ADD, IR_PURE | IR_COMMUTES)                                                                  \
     X(SUBTRACT, IR_PURE)                                                                           \
     X(MULTIPLY, IR_PURE | IR_COMMUTES)                                                             \
@@ -183,8 +185,9 @@ typedef struct FrameState {
     Method *method; /* NULL for an object. */
     uint32_t pc;
     uint32_t count;
-    Node **values; /* By register or slot; NULL where dead. */
-    Node *allocation;
+    Node **values;     /* By register or slot; NULL where dead. */
+    Node *allocation;  /* Or a phi of allocations. */
+    const Node *model; /* An allocation of the same kind. */
     const ObjectSlot *slots;
     uint32_t mark;
 } FrameState;
@@ -251,8 +254,7 @@ struct Block {
     uint32_t mark;
     float frequency; /* Runs for each run of the method. */
     bool is_cold;
-    Loop *loop;              /* The innermost. */
-    FrameState *entry_state; /* Of a loop header: the state on the way in. */
+    Loop *loop; /* The innermost. */
     struct Memory *memory;
     uint32_t from; /* The register allocator's positions. */
     uint32_t to;
@@ -322,6 +324,10 @@ static inline bool ir_is_zero(const Node *node) {
 
 static inline bool ir_is_access(const Node *node) {
     return node->operation >= IR_LOAD && node->operation <= IR_FETCH_AND_ADD;
+}
+
+static inline bool ir_is_allocation(const Node *node) {
+    return node->operation == IR_NEW || node->operation == IR_NEW_ARRAY;
 }
 
 static inline Node *ir_resolve(Node *node) {

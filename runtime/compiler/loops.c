@@ -176,10 +176,24 @@ static bool match_counter(const Optimizer *optimizer, Test stays, Counter *count
     return true;
 }
 
+/* An iterator counts up until it meets its limit. That is `<`, unless it starts beyond it. */
+static Test order_test(const Optimizer *optimizer, Test stays) {
+    if (!is_invariant(optimizer->loop, stays.right)) {
+        stays = (Test){IS_NOT_EQUAL, stays.right, stays.left};
+    }
+    const Node *step = step_of(optimizer->loop, stays.left);
+    if (step != NULL && step->inputs[1]->value == 1 && is_invariant(optimizer->loop, stays.right)) {
+        ir_guard(optimizer->graph, (Test){IS_LESS_EQUAL, stays.left->inputs[0], stays.right},
+                 TRAP_LOOP_RANGE, optimizer->state);
+        stays.condition = IS_LESS;
+    }
+    return stays;
+}
+
 static bool find_counter(const Optimizer *optimizer, Counter *counter) {
     const Loop *loop = optimizer->loop;
     FOR_EACH(block, loop->blocks) {
-        const Node *branch = block->last;
+        Node *branch = block->last;
         if (branch->operation != IR_IF || branch->inputs[0]->type != TYPE_INT ||
             branch->condition >= IS_BELOW || !runs_every_round(loop, block)) {
             continue;
@@ -189,6 +203,12 @@ static bool find_counter(const Optimizer *optimizer, Counter *counter) {
             continue;
         }
         Test stays = holds_stays ? ir_test_of(branch) : test_negate(ir_test_of(branch));
+        if (stays.condition == IS_NOT_EQUAL && optimizer->may_predicate) {
+            stays = order_test(optimizer, stays);
+            branch->condition = holds_stays ? stays.condition : test_negate(stays).condition;
+            branch->inputs[0] = stays.left;
+            branch->inputs[1] = stays.right;
+        }
         counter->body = block->successors.items[!holds_stays];
         if (match_counter(optimizer, stays, counter) ||
             match_counter(optimizer,
@@ -250,8 +270,12 @@ static Node *index_at(const Optimizer *optimizer, const Counter *counter, Node *
 
 static bool predicate(const Optimizer *optimizer, const Counter *counter, const Node *guard) {
     Graph *graph = optimizer->graph;
-    if (guard->operation != IR_GUARD || guard->condition != IS_BELOW ||
-        guard->inputs[0]->type != TYPE_INT || !is_invariant(optimizer->loop, guard->inputs[1])) {
+    if (guard->operation != IR_GUARD || guard->inputs[0]->type != TYPE_INT ||
+        !is_invariant(optimizer->loop, guard->inputs[1])) {
+        return false;
+    }
+    bool is_signed = guard->condition == IS_LESS && guard->inputs[0] == counter->variable;
+    if (guard->condition != IS_BELOW && !is_signed) {
         return false;
     }
     int64_t slope = slope_of(optimizer->loop, counter, guard->inputs[0], 0);
@@ -262,8 +286,10 @@ static bool predicate(const Optimizer *optimizer, const Counter *counter, const 
         index_at(optimizer, counter, guard->inputs[0], widen(graph, counter->variable->inputs[0]));
     Node *last = index_at(optimizer, counter, guard->inputs[0], counter->last);
     bool rises = (slope > 0) == (counter->step > 0);
-    ir_guard(graph, (Test){IS_GREATER_EQUAL, rises ? first : last, long_constant(graph, 0)},
-             TRAP_LOOP_RANGE, optimizer->state);
+    if (!is_signed) {
+        ir_guard(graph, (Test){IS_GREATER_EQUAL, rises ? first : last, long_constant(graph, 0)},
+                 TRAP_LOOP_RANGE, optimizer->state);
+    }
     ir_guard(graph, (Test){IS_LESS, rises ? last : first, widen(graph, guard->inputs[1])},
              TRAP_LOOP_RANGE, optimizer->state);
     return true;
@@ -293,7 +319,7 @@ static bool may_bet(const Compilation *compilation, const FrameState *state, Tra
 void loops_optimize(Compilation *compilation) {
     Graph *graph = &compilation->graph;
     FOR_EACH(loop, graph->loops) {
-        FrameState *state = loop->header->entry_state;
+        FrameState *state = loop->header->predecessors.items[0]->last->state;
         Optimizer optimizer = {graph,
                                loop,
                                loop->header->predecessors.items[0],
@@ -318,5 +344,13 @@ void loops_optimize(Compilation *compilation) {
                              !loop->has_inner_loop && !compilation->for_image);
         }
         ir_append(graph, optimizer.before, terminator);
+    }
+}
+
+void loops_drop_entry_states(Graph *graph) {
+    FOR_EACH(block, graph->order) {
+        if (block->last->operation == IR_GOTO) {
+            block->last->state = NULL;
+        }
     }
 }

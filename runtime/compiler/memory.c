@@ -12,10 +12,6 @@ typedef struct Memory {
     Node *accesses[MAX_ACCESSES]; /* Loads and stores. */
 } Memory;
 
-static bool is_allocation(const Node *node) {
-    return node != NULL && (node->operation == IR_NEW || node->operation == IR_NEW_ARRAY);
-}
-
 static Node *value_of(Node *access) {
     return access->operation == IR_STORE ? access->inputs[2] : access;
 }
@@ -32,8 +28,8 @@ static bool may_overlap(const Node *access, const Node *store) {
     }
     Node *base = access->inputs[0];
     Node *other = store->inputs[0];
-    if (base != other && is_allocation(other) &&
-        (is_allocation(base) || base->operation == IR_PARAMETER || ir_is_constant(base))) {
+    if (base != other && ir_is_allocation(other) &&
+        (ir_is_allocation(base) || base->operation == IR_PARAMETER || ir_is_constant(base))) {
         return false;
     }
     bool have_same_index = access->inputs[1] == store->inputs[1] && access->scale == store->scale;

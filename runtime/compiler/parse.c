@@ -111,9 +111,9 @@ static void open_loop(Parser *parser, const FlowBlock *flow_block, Target *targe
         !scope->flow.is_irreducible || scope->code->instructions[scope->pc].opcode == OP_LOOP;
     target->header = ir_new_block(graph, scope->flow.is_irreducible ? scope->entry : before,
                                   before->frequency * (repeats ? LOOP_ROUNDS : 1));
-    target->header->entry_state = parser_state(parser);
     target->phis = ARENA_NEW(graph->arena, Node *, scope->code->register_count);
     jump_to_block(parser, target->header);
+    before->last->state = parser_state(parser);
     graph->current = target->header;
     memory_enter_block(graph, target->header, true);
     for (uint32_t i = 0; i < scope->code->register_count; i++) {

@@ -76,9 +76,10 @@ static bool may_compile(const Method *method) {
            !zone_room_is_short(SPACE_CODE) && compile_is_chosen(method);
 }
 
-void policy_compile(Thread *self, Method *method, uint32_t osr_pc) {
+void policy_compile(Thread *self, Method *method, uint32_t osr_pc, Arena arena) {
     HANDLE_SCOPE(self);
-    Compilation compilation = {.self = self,
+    Compilation compilation = {.arena = arena,
+                               .self = self,
                                .method = method,
                                .osr_pc = osr_pc,
                                .uses_profile = options.mode == MODE_MIXED,
@@ -116,7 +117,7 @@ static void request(Thread *self, Method *method, uint32_t osr_pc) {
                         : !__atomic_exchange_n(&history_osr_entry(method, osr_pc)->is_requested,
                                                true, __ATOMIC_ACQ_REL);
     if (is_first && waits) {
-        policy_compile(self, method, osr_pc);
+        policy_compile(self, method, osr_pc, (Arena){0});
     } else if (is_first) {
         queue_add(method, osr_pc);
     }

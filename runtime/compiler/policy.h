@@ -10,7 +10,8 @@ void policy_note_trap(Safepoint safepoint, Trap trap);
 bool policy_take_sample(Thread *self, const ExitFrame *exit);
 /* Compiled code calls this native method through the bridge. */
 void policy_notice_native_call(Method *method);
-void policy_compile(Thread *self, Method *method, uint32_t osr_pc);
+/* The arena is empty, but may have room of its own to start with. */
+void policy_compile(Thread *self, Method *method, uint32_t osr_pc, Arena arena);
 
 /* queue.c: the background thread. */
 void queue_add(Method *method, uint32_t osr_pc);

@@ -3,6 +3,8 @@
 #include "base/lock.h"
 #include "compiler/policy.h"
 
+#define ROOM_BYTES (2 * MB)
+
 typedef struct {
     Method *method;
     uint32_t osr_pc;
@@ -36,12 +38,15 @@ static Request take(Thread *self) {
 }
 
 static void work(Thread *self) {
+    /* Memory that is freed goes back to the kernel, and would fault anew in each compilation. */
+    uint8_t *room = checked_realloc(NULL, ROOM_BYTES);
     for (;;) {
         Request request = take(self);
         if (request.method == NULL) {
             thread_block(self, NO_DEADLINE);
         } else {
-            policy_compile(self, request.method, request.osr_pc);
+            policy_compile(self, request.method, request.osr_pc,
+                           (Arena){.top = room, .end = room + ROOM_BYTES});
         }
     }
 }

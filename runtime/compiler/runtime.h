@@ -97,7 +97,7 @@ typedef struct {
     const void *const *search_imt; /* For the method in r10, along the chain in r11. */
     const void *const *dispatch;   /* On the resolved method in r10. */
     const void *is_subtype;        /* Sets the zero flag if the class in r10 is one of r11. */
-    const void *new_instance;      /* As the services of these names, with their fast paths. */
+    const void *new_instance;      /* As the services, with fast paths. This takes a size too. */
     const void *new_array;
     const void *monitor_enter;
     const void *monitor_exit;

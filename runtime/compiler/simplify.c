@@ -1,6 +1,7 @@
 /* The walks that tidy a whole graph. */
 #include "compiler/compilation.h"
 
+#define MAX_PHIS_FOLLOWED 12
 #define MAX_SELECTS 2
 #define MAX_SPECULATED_NODES 2
 #define MIN_UNPREDICTABLE_SHARE 0.15F
@@ -67,6 +68,28 @@ static void describe_loop_phi(Node *phi) {
     phi->range = (Range){rises ? start.low : INT32_MIN, falls ? start.high : INT32_MAX};
 }
 
+/* A reference that goes round a loop is one of those that enter the phis on its way. */
+static void describe_loop_reference(Node *phi) {
+    Node *phis[MAX_PHIS_FOLLOWED] = {phi};
+    uint32_t count = 1;
+    Stamp stamp = phi->inputs[0]->stamp;
+    for (uint32_t next = 0; next < count && (stamp.class != NULL || stamp.is_not_null); next++) {
+        for (uint32_t i = 0; i < phis[next]->input_count; i++) {
+            Node *input = ir_resolve(phis[next]->inputs[i]);
+            uint32_t index = 0;
+            while (index < count && phis[index] != input) {
+                index++;
+            }
+            if (input->operation != IR_PHI || index == MAX_PHIS_FOLLOWED) {
+                stamp = stamp_union(stamp, input->stamp);
+            } else if (index == count) {
+                phis[count++] = input;
+            }
+        }
+    }
+    phi->stamp = stamp;
+}
+
 static void keep_successor(Block *block, const Block *kept) {
     FOR_EACH(successor, block->successors) {
         if (successor != kept) {
@@ -111,6 +134,8 @@ static void enter_block(Graph *graph, Block *block, bool has_unseen_predecessor)
         phi->facts = NULL;
         if (!has_unseen_predecessor) {
             ir_describe_phi(phi);
+        } else if (phi->type == TYPE_REFERENCE) {
+            describe_loop_reference(phi);
         } else if (phi->type == TYPE_INT && block->loop != NULL && block->loop->header == block) {
             describe_loop_phi(phi);
         }
@@ -201,7 +226,7 @@ static void turn_into_selects(Graph *graph, Block *merge) {
 }
 
 /* A branch that goes both ways, and only chooses values, becomes conditional moves. */
-void simplify_branches(Graph *graph) {
+bool simplify_branches(Graph *graph) {
     bool changed = false;
     FOR_EACH(block, graph->order) {
         if (can_select(block)) {
@@ -212,6 +237,7 @@ void simplify_branches(Graph *graph) {
     if (changed) {
         structure_analyze(graph);
     }
+    return changed;
 }
 
 static void mark_live(Graph *graph, NodeList *pending, Node **slot) {
@@ -259,6 +285,10 @@ void simplify_dead_code(Graph *graph) {
         FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
             if (node->mark == graph->mark) {
                 ir_append(graph, block, node);
+            } else {
+                /* The tables of values and of accesses still have it, and must not find it. */
+                node->operation = IR_UNREACHABLE;
+                node->alias = ALIAS_NONE;
             }
         }
     }

@@ -230,7 +230,8 @@ static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
     ir_append(graph, before, terminator);
 }
 
-void vectorize_loops(Graph *graph) {
+bool vectorize_loops(Graph *graph) {
+    bool changed = false;
     FOR_EACH(loop, graph->loops) {
         Plan plan = {.loop = loop, .program.type = TYPE_VOID, .input_count = 2};
         Node *limit = NULL;
@@ -249,6 +250,8 @@ void vectorize_loops(Graph *graph) {
         }
         if (!plan.has_failed && plan.program.count > 0) {
             add_vector_loop(graph, &plan, limit);
+            changed = true;
         }
     }
+    return changed;
 }

@@ -16,6 +16,8 @@ typedef struct {
 
 Node *intrinsic_clone(const Expansion *call);
 Node *intrinsic_call_site_target(const Expansion *call);
+/* Integer.valueOf and Long.valueOf. */
+Node *intrinsic_box(const Expansion *call);
 /* For any method of Unsafe. */
 Node *intrinsic_access_memory(const Expansion *call);
 /* What a write into that object may change, if it is known to be an array. */

@@ -51,10 +51,12 @@
     X(ImmutableCollections, "java/util/ImmutableCollections") \
     X(InnerClassLambdaMetafactory, "java/lang/invoke/InnerClassLambdaMetafactory") \
     X(Integer, "java/lang/Integer") \
+    X(IntegerCache, "java/lang/Integer$IntegerCache") \
     X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
     X(LambdaForm, "java/lang/invoke/LambdaForm") \
     X(Locale, "java/util/Locale") \
     X(Long, "java/lang/Long") \
+    X(LongCache, "java/lang/Long$LongCache") \
     X(MD5, "sun/security/provider/MD5") \
     X(Math, "java/lang/Math") \
     X(MemberName, "java/lang/invoke/MemberName") \
@@ -187,9 +189,11 @@
     X(ImmutableCollections, SALT32L) \
     X(InnerClassLambdaMetafactory, counter) \
     X(Integer, value) \
+    X(IntegerCache, cache) \
     X(LambdaForm, vmentry) \
     X(Locale, defaultLocale) \
     X(Long, value) \
+    X(LongCache, cache) \
     X(MD5, state) \
     X(MemberName, clazz) \
     X(MemberName, flags) \

@@ -126,6 +126,10 @@ void emit_allocation_slow_path(Emitter *emitter) {
     emit_input_to(emitter, 0, SCRATCH);
     if (is_array) {
         emit_input_to(emitter, 1, SECOND_SCRATCH);
+    } else {
+        /* Reading it from the class would often miss the cache. */
+        x64_load_immediate(emitter->assembler, SECOND_SCRATCH,
+                           emitter->node->stamp.class->instance_size);
     }
     record_call(emitter, is_array ? stubs.new_array : stubs.new_instance, 0);
 }

@@ -120,6 +120,9 @@ static void fold_constant_base(Node *access) {
 static void lower_inputs(Graph *graph, Block *block, Node *node) {
     if (ir_is_access(node)) {
         fold_constant_base(node);
+    } else if (node->operation == IR_BOX) {
+        node->operation = IR_COPY;
+        node->input_count = 1;
     }
     for (uint32_t i = 0; i < node->input_count && node->operation != IR_COPY; i++) {
         Node *constant = node->inputs[i];

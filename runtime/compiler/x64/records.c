@@ -50,10 +50,10 @@ static void put_value(Emitter *emitter, const Node *value, uint32_t position) {
 }
 
 static void put_object(Emitter *emitter, const FrameState *object, uint32_t position) {
-    const Node *allocation = object->allocation;
-    put(emitter, address_of(allocation->stamp.class));
-    put(emitter,
-        allocation->operation == IR_NEW_ARRAY ? (uint64_t)allocation->inputs[1]->value : 0);
+    const Node *model = object->model;
+    put(emitter, address_of(model->stamp.class));
+    put(emitter, model->operation == IR_NEW_ARRAY ? (uint64_t)model->inputs[1]->value
+                                                  : model->operation == IR_BOX);
     put(emitter, object->count);
     for (uint32_t i = 0; i < object->count; i++) {
         put(emitter, object->slots[i].offset);

@@ -229,7 +229,7 @@ static const void *create_allocation(X64Assembler *assembler, Service service) {
     if (service == SERVICE_NEW_ARRAY) {
         compute_array_size(assembler);
     } else {
-        x64_load(assembler, X64_DWORD, RCX, X64_FIELD(SCRATCH, Class, instance_size));
+        x64_load(assembler, X64_DWORD, RCX, x64_register(SECOND_SCRATCH));
     }
     x64_load(assembler, X64_QWORD, RAX, top);
     x64_arithmetic(assembler, X64_ADD, X64_QWORD, RCX, x64_register(RAX));

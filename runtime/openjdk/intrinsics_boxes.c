@@ -1,0 +1,78 @@
+/* valueOf, as a BOX node: the compiler sees the number inside, and may do without the object. */
+#include "link/link.h"
+#include "openjdk/intrinsics.h"
+#include "openjdk/known.h"
+
+#define LOWEST_CACHED (-128)
+
+/* NULL until it has been filled. */
+static Object *cache_of(const Class *class) {
+    bool is_long = class == known_classes[KNOWN_Long];
+    const Class *holder =
+        LOAD_ACQUIRE(&known_classes[is_long ? KNOWN_LongCache : KNOWN_IntegerCache]);
+    if (holder == NULL || !class_is_initialized(holder)) {
+        return NULL;
+    }
+    return is_long ? KNOWN_GET(NULL, LongCache_cache) : KNOWN_GET(NULL, IntegerCache_cache);
+}
+
+static const Field *field_of(const Class *class) {
+    return class_find_declared_field(class, symbol_of("value"), NULL);
+}
+
+Object *intrinsic_shared_box(Object *box) {
+    const Field *field = field_of(object_class(box));
+    Value value = value_load(field_slot(field, box), field->type);
+    uint64_t index = (uint64_t)(field->type == TYPE_LONG ? value.j : value.i) - LOWEST_CACHED;
+    Object *cache = cache_of(object_class(box));
+    return cache != NULL && index < (uint64_t)array_length(cache)
+               ? object_get_ref(cache, ARRAY_DATA_OFFSET + index * type_info[TYPE_REFERENCE].size)
+               : box;
+}
+
+static Node *load_cached(Graph *graph, Node *cache, Node *index) {
+    Node *load = ir_new_load(graph, TYPE_REFERENCE, cache, ARRAY_DATA_OFFSET, ALIAS_ANY);
+    load->inputs[1] = ir_convert(graph, TYPE_INT, index);
+    load->scale = (uint8_t)__builtin_ctz(type_info[TYPE_REFERENCE].size);
+    return ir_add(graph, load);
+}
+
+static Node *new_box(const Expansion *call, const Field *field) {
+    Graph *graph = call->graph;
+    Node *box = parser_new_instance(call->parser, ir_address(graph, field->owner));
+    Node *store = IR_NEW(graph, IR_STORE, TYPE_VOID, box, NULL, call->arguments[0]);
+    store->exact_type = field->type;
+    store->value = field->offset;
+    store->alias = address_of(field);
+    ir_add(graph, store);
+    return box;
+}
+
+Node *intrinsic_box(const Expansion *call) {
+    Graph *graph = call->graph;
+    Class *class = call->method->owner;
+    Node *cache = call->parser->compilation->for_image ? NULL : ir_object(graph, cache_of(class));
+    if (cache == NULL || ir_is_zero(cache)) {
+        return DECLINED;
+    }
+    const Field *field = field_of(class);
+    Node *number = call->arguments[0];
+    Node *index =
+        ir_binary(graph, IR_SUBTRACT, number, ir_constant(graph, number->type, LOWEST_CACHED));
+    Node *count = ir_convert(graph, number->type, ir_length_of(graph, cache));
+    Fork is_cached = parser_fork(call->parser, (Test){IS_BELOW, index, count}, 0.5F);
+    EdgeList ends = {0};
+    graph->current = is_cached.holds;
+    if (graph->current != NULL) {
+        parser_leave(call->parser, &ends, load_cached(graph, cache, index));
+    }
+    graph->current = is_cached.fails;
+    if (graph->current != NULL) {
+        parser_leave(call->parser, &ends, new_box(call, field));
+    }
+    Node *object = parser_join(call->parser, &ends);
+    Node *box = IR_NEW(graph, IR_BOX, TYPE_REFERENCE, object, number);
+    box->value = field->offset;
+    box->stamp = (Stamp){class, true, true};
+    return ir_add(graph, box);
+}
