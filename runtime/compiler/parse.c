@@ -63,12 +63,27 @@ static void close_loop(Parser *parser, const Target *target) {
     jump_to_block(parser, target->header);
 }
 
+/* A loop's test may lie in a callee, such as hasNext, whose profile counts more rounds than the
+ * header's frequency allows for. What follows the loop would then seem cold. */
+static void weigh_loop_exit(const Parser *parser, uint32_t pc) {
+    const Scope *scope = parser->scope;
+    const FlowBlock *from = scope->flow_block;
+    const Block *header = from == NULL ? NULL : scope->targets[from->order].header;
+    if (header != NULL && !scope->flow.is_irreducible &&
+        scope->code->instructions[pc].opcode != OP_CATCH &&
+        !flow_is_in_loop(scope->flow.starting_at[pc], from)) {
+        Block *exit = parser->graph->current;
+        exit->frequency = MAX(exit->frequency, header->frequency / LOOP_ROUNDS);
+    }
+}
+
 void parser_jump(Parser *parser, uint32_t pc) {
     Scope *scope = parser->scope;
     Graph *graph = parser->graph;
     if (graph->current == NULL) {
         return;
     }
+    weigh_loop_exit(parser, pc);
     Target *target = &scope->targets[scope->flow.starting_at[pc]->order];
     if (scope->code->instructions[pc].opcode == OP_RETURN) {
         parse_return(parser, &scope->code->instructions[pc]); /* Keeps the results apart. */
@@ -163,7 +178,7 @@ static float branch_probability(const Scope *scope, const Instruction *instructi
     return probability;
 }
 
-void parse_branch(Parser *parser) {
+static void parse_branch(Parser *parser) {
     Scope *scope = parser->scope;
     Graph *graph = parser->graph;
     const Instruction *instruction = parser_instruction(parser);
@@ -284,7 +299,7 @@ static Node *parse_unary(Parser *parser, const Instruction *instruction) {
     }
 }
 
-static void parse_instruction(Parser *parser) {
+void parse_instruction(Parser *parser) {
     const Instruction *instruction = parser_instruction(parser);
     Graph *graph = parser->graph;
     switch (instruction->opcode) {

@@ -36,6 +36,16 @@ static bool has_constant_object(const Call *call) {
     return false;
 }
 
+/* Such an object escapes unless the callee is inlined. */
+static bool has_new_object(const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (call->arguments[i]->operation == IR_NEW) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint32_t size_limit(const Parser *parser, const Call *call, const Method *callee) {
     const Compilation *compilation = parser->compilation;
     uint32_t nodes = parser->graph->node_count;
@@ -56,8 +66,8 @@ static uint32_t size_limit(const Parser *parser, const Call *call, const Method 
     }
     const CompiledCode *code = callee->compiled;
     bool is_large = code != NULL && !code->is_image_code && code->size > LARGE_CODE_BYTES;
-    return call->runs >= HOT_SITE_COUNT && frequency >= HOT_FREQUENCY && !is_large ? HOT_SIZE
-                                                                                   : SMALL_SIZE;
+    bool is_worth_it = call->runs >= HOT_SITE_COUNT || has_new_object(call);
+    return is_worth_it && frequency >= HOT_FREQUENCY && !is_large ? HOT_SIZE : SMALL_SIZE;
 }
 
 static bool should_inline(const Parser *parser, const Call *call, Method *callee) {
@@ -287,14 +297,16 @@ static void call_site(Parser *parser, Call *call, const Instruction *instruction
                 site);
 }
 
-/* A branch on the result is parsed for each way in which the call ends, where it often folds. */
-static bool branch_on_each_result(Parser *parser, const Call *call) {
+/* A branch on the result is parsed for each way in which the call ends, where it often folds. So is
+ * a return of it, for the sake of such a branch in the caller. */
+static bool go_on_from_each_end(Parser *parser, const Call *call) {
     Scope *scope = parser->scope;
     const Instruction *instruction = parser_instruction(parser);
     const Instruction *next = instruction + 1;
+    bool returns = next->opcode == OP_RETURN && scope->returns != NULL;
+    bool branches = next->opcode == OP_IF_EQUAL_ZERO || next->opcode == OP_IF_NOT_EQUAL_ZERO;
     if (call->ends.count < 2 || call->type == TYPE_VOID ||
-        scope->pc + 1 == scope->flow_block->end ||
-        (next->opcode != OP_IF_EQUAL_ZERO && next->opcode != OP_IF_NOT_EQUAL_ZERO) ||
+        scope->pc + 1 == scope->flow_block->end || !(returns || branches) ||
         next->a != instruction->a) {
         return false;
     }
@@ -303,7 +315,7 @@ static bool branch_on_each_result(Parser *parser, const Call *call) {
         parser->graph->current = end.block;
         scope->registers[instruction->a] = end.value;
         scope->state = NULL;
-        parse_branch(parser);
+        parse_instruction(parser);
     }
     return true;
 }
@@ -330,7 +342,7 @@ void parse_call(Parser *parser) {
     } else {
         call_site(parser, &call, instruction);
     }
-    if (!branch_on_each_result(parser, &call)) {
+    if (!go_on_from_each_end(parser, &call)) {
         parser_write_result(parser, parser_join(parser, &call.ends));
     }
 }

@@ -56,7 +56,7 @@ Node *parser_read(Parser *parser, uint32_t number, Type type);
 void parser_write_result(Parser *parser, Node *value);
 /* Leaves the present block for that instruction. */
 void parser_jump(Parser *parser, uint32_t pc);
-void parse_branch(Parser *parser);
+void parse_instruction(Parser *parser);
 
 /* parse_control.c */
 const Type *parser_live_types(Parser *parser, Scope *scope, uint32_t pc);

@@ -336,7 +336,7 @@ class MethodWriter:
             f"pair = new int[] {{pair[1], {seed}}};",
             f"if (({seed} & 127) == 99) kept = {local};",
             f"if ({seed} > 100000) kept = {local};",
-            f"{kind}Box = {self.expression(kind, 1)};",
+            f"{kind}Box = ({kind}) {self.expression(kind, 1)};",
             f"{kind}Box += {self.leaf(kind)};",
             f"if ({seed} < -100000) boxed = {kind}Box;",
             f"if (intBox == Integer.valueOf(intBox & 63)) {variable}++;",

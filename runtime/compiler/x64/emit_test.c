@@ -48,9 +48,9 @@ static void test_class(Emitter *emitter, Condition condition, Label passes) {
     X64Register left = emitter_input(emitter, 0);
     X64Operand actual =
         condition == IS_SUBTYPE ? x64_register(left) : X64_FIELD(left, Object, class);
+    record_fault(emitter);
     if (class != NULL && (condition == IS_EXACT || condition == IS_EXACT_OR_NULL ||
                           stamp_of_class(class).is_exact)) {
-        record_fault(emitter);
         x64_arithmetic_immediate(assembler, X64_CMP, X64_DWORD, actual, right->value);
         return;
     }

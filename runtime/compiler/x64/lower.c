@@ -141,12 +141,19 @@ static void lower_inputs(Graph *graph, Block *block, Node *node) {
     }
 }
 
+static bool is_check(const Node *node, Condition condition) {
+    return node != NULL && node->operation == IR_GUARD && node->trap == TRAP_CHECK &&
+           node->condition == condition && node->inputs[0]->type == TYPE_REFERENCE &&
+           !ir_is_constant(node->inputs[0]);
+}
+
+static bool is_null_check(const Node *node) {
+    return is_check(node, IS_NOT_EQUAL) && ir_is_zero(node->inputs[1]);
+}
+
 /* Whether the node's first instruction reads or writes the first page of the guard's object. */
 static bool can_check_null(const Node *guard, const Node *node) {
-    if (guard->operation != IR_GUARD || guard->trap != TRAP_CHECK ||
-        guard->condition != IS_NOT_EQUAL || guard->inputs[0]->type != TYPE_REFERENCE ||
-        !ir_is_zero(guard->inputs[1]) || node->input_count < 2 ||
-        node->inputs[0] != guard->inputs[0] || ir_is_constant(node->inputs[0])) {
+    if (!is_null_check(guard) || node->input_count < 2 || node->inputs[0] != guard->inputs[0]) {
         return false;
     }
     if (node->operation == IR_GUARD) {
@@ -154,6 +161,19 @@ static bool can_check_null(const Node *guard, const Node *node) {
     }
     return (node->operation == IR_LOAD || node->operation == IR_STORE) && node->inputs[1] == NULL &&
            node->value >= 0 && node->value < (int64_t)PAGE_BYTES - 8;
+}
+
+/* Where the object must not be null after its cast, the cast may fault on null too. */
+static void join_casts_with_null_checks(Block *block) {
+    FOR_EACH_NODE(cast, block->first) {
+        Node *next = cast->next;
+        if (is_check(cast, IS_INSTANCE_OR_NULL) && is_null_check(next) &&
+            next->inputs[0] == cast->inputs[0]) {
+            cast->condition = IS_INSTANCE;
+            cast->flags |= NODE_CHECKS_NULL;
+            ir_remove(block, cast, next);
+        }
+    }
 }
 
 static bool has_calls(const Graph *graph) {
@@ -170,6 +190,7 @@ static bool has_calls(const Graph *graph) {
 void target_lower(Graph *graph) {
     bool is_leaf = !has_calls(graph);
     FOR_EACH(block, graph->order) {
+        join_casts_with_null_checks(block);
         FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
             if (node->next != NULL && can_check_null(node, node->next)) {
                 node->next->flags |= NODE_CHECKS_NULL;
