@@ -420,6 +420,8 @@ Range range_of_type(Type type);
 /* memory.c: what the memory is known to hold at the end of a block. */
 void memory_enter_block(Graph *graph, Block *block, bool has_unseen_predecessor);
 Node *memory_find(const Block *block, const Node *load);
+/* Whether the object is so new that no other thread can know of it. */
+bool memory_is_private(const Block *block, const Node *object);
 void memory_note(Block *block, Node *node);
 bool loop_writes(const Loop *loop, Alias alias);
 Alias ir_written_alias(const Node *node);

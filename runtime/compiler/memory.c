@@ -8,6 +8,7 @@
 typedef struct Memory {
     /* The latest allocation, while no safepoint or merge has followed: it needs no card marks. */
     Node *youngest;
+    bool is_published; /* It may have been stored where other threads can find it. */
     uint32_t count;
     Node *accesses[MAX_ACCESSES]; /* Loads and stores. */
 } Memory;
@@ -116,6 +117,10 @@ Node *memory_find(const Block *block, const Node *load) {
     return NULL;
 }
 
+bool memory_is_private(const Block *block, const Node *object) {
+    return object != NULL && object == block->memory->youngest && !block->memory->is_published;
+}
+
 static void forget_written(Memory *memory, const Node *writer, Alias alias) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
@@ -138,6 +143,10 @@ void memory_note(Block *block, Node *node) {
     }
     if (ir_has(node, IR_SAFEPOINT)) {
         memory->youngest = node->operation == IR_NEW ? node : NULL;
+        memory->is_published = false;
+    } else if (ir_is_access(node) && node->operation != IR_LOAD &&
+               node->exact_type == TYPE_REFERENCE) {
+        memory->is_published |= node->inputs[0] != memory->youngest;
     }
     if (node->operation == IR_STORE && node->exact_type == TYPE_REFERENCE) {
         const Node *value = node->inputs[2];

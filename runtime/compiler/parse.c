@@ -178,6 +178,26 @@ static float branch_probability(const Scope *scope, const Instruction *instructi
     return probability;
 }
 
+/* A bet on a branch fails only when the branch goes the other way. So its state can do with any
+ * value that leads there, and the result of a comparison need not be computed. */
+static void assume_outcome(Parser *parser, const Instruction *instruction, bool is_taken) {
+    Scope *scope = parser->scope;
+    Test test = branch_test(parser, instruction);
+    if (test.left->type != TYPE_INT || instruction->opcode < OP_IF_EQUAL_ZERO ||
+        (test.left->operation != IR_COMPARE && test.left->operation != IR_SELECT) ||
+        parser_live_types(parser, scope, instruction->target)[instruction->a] != TYPE_VOID ||
+        parser_live_types(parser, scope, scope->pc + 1)[instruction->a] != TYPE_VOID) {
+        return;
+    }
+    for (int32_t value = -1; value <= 1; value++) {
+        test.left = ir_int(parser->graph, value);
+        if ((facts_decide(parser->graph->current, test) == TRUTH_HOLDS) == is_taken) {
+            scope->registers[instruction->a] = test.left;
+        }
+    }
+    scope->state = NULL;
+}
+
 static void parse_branch(Parser *parser) {
     Scope *scope = parser->scope;
     Graph *graph = parser->graph;
@@ -195,6 +215,7 @@ static void parse_branch(Parser *parser) {
         profile.taken + profile.not_taken >= MIN_RUNS_TO_PRUNE &&
         facts_decide(graph->current, test) == TRUTH_UNKNOWN &&
         !parser_has_trapped(parser, TRAP_UNREACHED)) {
+        assume_outcome(parser, instruction, !is_taken);
         parser_bet(parser, is_taken ? test : test_negate(test), TRAP_UNREACHED);
         parser_jump(parser, seen);
         return;

@@ -10,6 +10,7 @@
 #define MAX_DEPTH 12
 #define MAX_FORCED_DEPTH 60
 #define NODE_BUDGET 1200
+#define HOT_NODE_BUDGET 3000
 #define FORCED_NODE_BUDGET 12000
 #define LARGE_CODE_BYTES 1800
 #define HOT_FREQUENCY 0.2F
@@ -58,7 +59,10 @@ static uint32_t size_limit(const Parser *parser, const Call *call, const Method 
     if (callee->name->text[0] == '<' && intrinsic_is_throwable(callee->owner)) {
         return 0;
     }
-    if (nodes > NODE_BUDGET || parser->scope->depth >= MAX_DEPTH || frequency < WARM_FREQUENCY) {
+    bool is_hot = compilation->uses_profile && frequency >= HOT_FREQUENCY &&
+                  (call->runs >= HOT_SITE_COUNT || has_new_object(call));
+    if (nodes > (is_hot ? HOT_NODE_BUDGET : NODE_BUDGET) || parser->scope->depth >= MAX_DEPTH ||
+        frequency < WARM_FREQUENCY) {
         return nodes < FORCED_NODE_BUDGET ? TRIVIAL_SIZE : 0;
     }
     if (!compilation->uses_profile) {
@@ -66,8 +70,7 @@ static uint32_t size_limit(const Parser *parser, const Call *call, const Method 
     }
     const CompiledCode *code = callee->compiled;
     bool is_large = code != NULL && !code->is_image_code && code->size > LARGE_CODE_BYTES;
-    bool is_worth_it = call->runs >= HOT_SITE_COUNT || has_new_object(call);
-    return is_worth_it && frequency >= HOT_FREQUENCY && !is_large ? HOT_SIZE : SMALL_SIZE;
+    return is_hot && !is_large && nodes <= NODE_BUDGET ? HOT_SIZE : SMALL_SIZE;
 }
 
 static bool should_inline(const Parser *parser, const Call *call, Method *callee) {

@@ -158,7 +158,8 @@ static Node *parse_field(Parser *parser, const Instruction *instruction) {
     }
     Node *offset = field == NULL ? parser_load_from_site(parser, offsetof(Site, extra)) : NULL;
     Node *access = new_access(parser, instruction, object, offset);
-    bool is_volatile = field == NULL || (field->access & ACC_VOLATILE) != 0;
+    bool is_volatile = field == NULL || ((field->access & ACC_VOLATILE) != 0 &&
+                                         (is_load || !memory_is_private(graph->current, object)));
     access->alias =
         is_volatile || (field->flags & FIELD_REFERENT) != 0 ? ALIAS_ANY : address_of(field);
     if (field != NULL) {
