@@ -10,6 +10,7 @@ typedef struct {
     AttributePlace place;
     const MemberInfo *member;
     uint32_t code_length;
+    uint16_t max_locals;
 } Holder;
 
 typedef struct {
@@ -140,8 +141,8 @@ static bool check_code(Attribute *attribute) {
     Reader *body = &attribute->body;
     const MemberInfo *method = attribute->holder->member;
     reader_u16(body); /* max_stack */
-    int max_locals = reader_u16(body);
-    Holder code = {IN_CODE, method, reader_u32(body)};
+    uint16_t max_locals = reader_u16(body);
+    Holder code = {IN_CODE, method, reader_u32(body), max_locals};
     if (code.code_length == 0 || code.code_length > MAX_CODE_LENGTH) {
         return parser_reject(parser, "Invalid method Code length %u", code.code_length);
     }
@@ -151,6 +152,55 @@ static bool check_code(Attribute *attribute) {
     }
     reader_take(body, code.code_length);
     return check_handlers(attribute, code.code_length) && read_list(parser, body, &code);
+}
+
+/* An entry of a LocalVariableTypeTable has a generic signature, which is left to reflection. */
+static bool check_variables(Attribute *attribute, bool has_descriptors) {
+    Parser *parser = attribute->parser;
+    for (uint16_t count = reader_u16(&attribute->body); count > 0; count--) {
+        Reader entry = attribute->body;
+        if (!check_shape(attribute, "P_UU_")) {
+            return false;
+        }
+        uint32_t start = reader_u16(&entry);
+        uint16_t length = reader_u16(&entry);
+        const Symbol *name = parser->file->constants[reader_u16(&entry)].symbol;
+        const Symbol *type = parser->file->constants[reader_u16(&entry)].symbol;
+        uint16_t slot = reader_u16(&entry);
+        if (start + length > attribute->holder->code_length) {
+            return parser_reject(parser, "Invalid length %u in %s", length, attribute->name);
+        }
+        if (has_descriptors && !parser_check_member(parser, false, name, type)) {
+            return false;
+        }
+        bool is_wide = has_descriptors && (type->text[0] == 'J' || type->text[0] == 'D');
+        if (slot + is_wide >= attribute->holder->max_locals) {
+            return parser_reject(parser, "Invalid index %u in %s", slot, attribute->name);
+        }
+    }
+    return true;
+}
+
+static bool check_local_variables(Attribute *attribute) {
+    return check_variables(attribute, true);
+}
+
+static bool check_local_variable_types(Attribute *attribute) {
+    return check_variables(attribute, false);
+}
+
+static bool check_inner_classes(Attribute *attribute) {
+    for (uint16_t count = reader_u16(&attribute->body); count > 0; count--) {
+        Reader entry = attribute->body;
+        if (!check_shape(attribute, "Ccu_")) {
+            return false;
+        }
+        uint16_t inner = reader_u16(&entry);
+        if (inner == reader_u16(&entry)) {
+            return parser_reject(attribute->parser, "Class is both outer and inner class");
+        }
+    }
+    return true;
 }
 
 /* Reflection reports a bad name in an entry, so only the length matters here. */
@@ -205,15 +255,15 @@ static bool check_bootstrap_methods(Attribute *attribute) {
 static const AttributeRule rules[] = {
     {"Code", IN_METHOD, JAVA_1, false, NULL, check_code},
     {"LineNumberTable", IN_CODE, JAVA_1, true, "*P_", NULL},
-    {"LocalVariableTable", IN_CODE, JAVA_1, true, "*P_UU_", NULL},
+    {"LocalVariableTable", IN_CODE, JAVA_1, true, NULL, check_local_variables},
     {"StackMapTable", IN_CODE, JAVA_6, false, NULL, skip_body},
     {"Signature", IN_DECLARATION, JAVA_5, false, "U", NULL},
-    {"LocalVariableTypeTable", IN_CODE, JAVA_5, true, "*P_UU_", NULL},
+    {"LocalVariableTypeTable", IN_CODE, JAVA_5, true, NULL, check_local_variable_types},
     {"Exceptions", IN_METHOD, JAVA_1, true, "*C", NULL},
     {"ConstantValue", IN_FIELD, JAVA_1, false, NULL, check_constant_value},
     {"RuntimeVisibleAnnotations", IN_DECLARATION, JAVA_5, false, NULL, skip_body},
     {"SourceFile", IN_CLASS, JAVA_1, false, "U", NULL},
-    {"InnerClasses", IN_CLASS, JAVA_1, false, "*Ccu_", NULL},
+    {"InnerClasses", IN_CLASS, JAVA_1, false, NULL, check_inner_classes},
     {"NestHost", IN_CLASS, JAVA_11, false, "C", NULL},
     {"NestMembers", IN_CLASS, JAVA_11, false, "*C", NULL},
     {"EnclosingMethod", IN_CLASS, JAVA_5, false, "Cn", NULL},
@@ -284,7 +334,7 @@ static bool read_list(Parser *parser, Reader *reader, const Holder *holder) {
 bool parser_read_attributes(Parser *parser, AttributePlace place, const MemberInfo *member,
                             Bytes *list) {
     size_t start = parser->reader.offset;
-    Holder holder = {place, member, 0};
+    Holder holder = {.place = place, .member = member};
     if (!read_list(parser, &parser->reader, &holder)) {
         return false;
     }

@@ -179,6 +179,8 @@ bool verify_instruction(Verifier *verifier, uint32_t *next_pc);
 void verify_field_access(Verifier *verifier, const JavaInstruction *instruction);
 void verify_invocation(Verifier *verifier, const JavaInstruction *instruction);
 
+/* The static constraints (JVMS 4.9.1), which also bind the code that inference never reaches. */
+void verify_operands(Verifier *verifier);
 /* Each verifies a method, from its initial frame. */
 void verify_by_stack_map(Verifier *verifier);
 void verify_by_inference(Verifier *verifier);

@@ -102,6 +102,9 @@ static void verify_methods(Verifier *verifier) {
         verifier->method = method;
         verifier->code = class_file_code(class->file, method->info);
         verify_scan(verifier);
+        if (verifier->infers) {
+            verify_operands(verifier);
+        }
         verifier->pc = 0;
         set_up_frame(verifier);
         set_up_handlers(verifier);

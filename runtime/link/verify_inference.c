@@ -4,6 +4,8 @@
 #include "bytecode/subroutine.h"
 #include "link/verifier.h"
 
+#define BAD_TARGET "Illegal target of jump or branch"
+
 /* The frame at a branch target in one copy. */
 typedef struct State {
     struct State *next; /* At the same pc. */
@@ -45,7 +47,7 @@ static bool merge_frames(Verifier *verifier, VerifyFrame *into, const VerifyFram
 
 static void flow_to(Verifier *verifier, Subroutine *source, uint32_t pc, const VerifyFrame *frame) {
     if (!verify_starts_instruction(verifier, pc)) {
-        verify_fail(verifier, "Illegal target of jump or branch");
+        verify_fail(verifier, BAD_TARGET);
         return;
     }
     Inference *inference = verifier->flow_state;
@@ -115,6 +117,65 @@ static void run_block(Verifier *verifier, uint32_t pc, State *state) {
         }
     } while ((verifier->marks[pc] & VERIFY_IS_TARGET) == 0);
     infer_branch(verifier, pc);
+}
+
+static bool has_legal_targets(const Verifier *verifier, const JavaInstruction *instruction) {
+    bool is_legal = verify_starts_instruction(verifier, (uint32_t)instruction->operand);
+    for (int32_t i = 0; instruction->form == FORM_SWITCH && i < instruction->extra; i++) {
+        SwitchCase item = java_switch_case(verifier->code.bytecode, instruction, (uint32_t)i);
+        is_legal &= verify_starts_instruction(verifier, item.target);
+    }
+    return is_legal;
+}
+
+/* What is wrong with the operand, or NULL. */
+static const char *find_operand_fault(const Verifier *verifier,
+                                      const JavaInstruction *instruction) {
+    const ClassFile *file = verifier->file;
+    uint32_t operand = (uint32_t)instruction->operand;
+    bool fits = true;
+    switch (instruction->form) {
+    case FORM_IF:
+    case FORM_GOTO:
+    case FORM_JSR:
+    case FORM_SWITCH:
+        return has_legal_targets(verifier, instruction) ? NULL : BAD_TARGET;
+    case FORM_LOAD:
+    case FORM_STORE:
+    case FORM_INCREMENT:
+    case FORM_RET:
+        fits = operand + type_is_wide(instruction->type) < verifier->code.max_locals;
+        return fits ? NULL : "Illegal local variable number";
+    case FORM_POOL_CONSTANT:
+        fits = java_constant_type(file, operand) != TYPE_VOID;
+        break;
+    case FORM_FIELD:
+        fits = class_file_has(file, operand, CONSTANT_FIELD);
+        break;
+    case FORM_INVOKE:
+        fits = class_file_has(file, operand, CONSTANT_METHOD) ||
+               class_file_has(file, operand, CONSTANT_INTERFACE_METHOD);
+        break;
+    case FORM_CLASS:
+    case FORM_MULTI_ARRAY:
+        fits = class_file_has(file, operand, CONSTANT_CLASS);
+        break;
+    default:
+        break;
+    }
+    return fits ? NULL : "Illegal type in constant pool";
+}
+
+void verify_operands(Verifier *verifier) {
+    for (uint32_t pc = 0; pc < verifier->code.bytecode.size && !verifier->failed;) {
+        JavaInstruction instruction = java_decode(verifier->code.bytecode, pc);
+        const char *fault = find_operand_fault(verifier, &instruction);
+        if (fault != NULL) {
+            verifier->pc = pc;
+            verify_fail(verifier, "%s", fault);
+        }
+        pc = instruction.next;
+    }
 }
 
 void verify_by_inference(Verifier *verifier) {

@@ -97,8 +97,7 @@ static uint32_t read_frame(Verifier *verifier, Reader *reader, VerifyFrame *fram
     if (frame->local_count > verifier->code.max_locals || frame->depth > verifier->code.max_stack) {
         verify_fail_format(verifier, "StackMapTable format error: bad type array size");
     }
-    frame->this_is_uninitialized = holds_uninitialized_this(frame->locals, frame->local_count) ||
-                                   holds_uninitialized_this(frame->stack, frame->depth);
+    frame->this_is_uninitialized = holds_uninitialized_this(frame->locals, frame->local_count);
     return delta;
 }
 

@@ -160,6 +160,10 @@ public class Verification {
                 "aload 1; dup; ifnonnull a; pop; aload 2; label a; frame | java/lang/Number; "
                         + "areturn");
         rule("forgotten this", "<init>()V", "goto a; label a; frame T |; return");
+        rule("this only on the stack", "<init>()V", "aload 0; goto a; label a; frame T | U; "
+                + "invokespecial " + SUPER + " <init> ()V; return");
+        rule("unreachable local", "m()V", "return; iload 9; return");
+        rule("unreachable half of a long", "m()V", "return; lload 4; return");
         rule("catching a string", "m()V",
                 "catch a b b java/lang/String; label a; return; label b; "
                         + "frame | java/lang/String; return");
@@ -174,6 +178,42 @@ public class Verification {
         rule("return to an int", "m(I)V", "ret 1");
         rule("loading a return address", "m()V",
                 "jsr a; return; label a; astore 1; aload 1; return");
+    }
+
+    static void variable(String name, String type, String signature, int slot, int excess) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(V17, ACC_PUBLIC, "Own", null, OBJECT, null);
+        MethodVisitor code = writer.visitMethod(ACC_STATIC, "m", "(J)V", null, null);
+        Label start = new Label();
+        code.visitLabel(start);
+        code.visitInsn(RETURN);
+        Label end = new Label();
+        MethodVisitor longer = new ClassWriter(0).visitMethod(0, "m", "()V", null, null);
+        for (int i = 0; i <= excess; i++) {
+            longer.visitInsn(NOP);
+        }
+        longer.visitLabel(end);
+        code.visitLocalVariable(name, type, signature, start, end, slot);
+        code.visitMaxs(0, 2);
+        Check.show("variable", name, type, slot, excess, link("Own", writer.toByteArray()));
+    }
+
+    static void ownOuterClass() {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(V17, ACC_PUBLIC, "Own", null, OBJECT, null);
+        writer.visitInnerClass("Own", "Own", "Own", 0);
+        Check.show("its own outer class", link("Own", writer.toByteArray()));
+    }
+
+    static void variables() {
+        variable("x", "J", null, 0, 0);
+        variable("x", "J", null, 1, 0);
+        variable("x", "J", null, 0, 1);
+        variable("x", "I", null, 1, 0);
+        variable("x", "I", null, 2, 0);
+        variable("x", "V", null, 0, 0);
+        variable("x;", "I", null, 0, 0);
+        variable("x", "LOwn;", "TT;", 1, 0);
     }
 
     static class Sample extends java.io.FilterReader {
@@ -226,6 +266,8 @@ public class Verification {
         values();
         objects();
         flow();
+        variables();
+        ownOuterClass();
         mutants();
     }
 }
