@@ -89,7 +89,7 @@ bool link_check_class_access(Thread *self, Class *accessor, Class *target);
 bool link_check_member_access(Thread *self, Class *accessor, Class *referenced, Class *owner,
                               const Symbol *name, const Symbol *descriptor, uint16_t access);
 /* Under a security manager, asks the loader through which code of that protection domain found the
- * class whether the code may use its package. */
+ * class whether the code may use its package. A class of the same domain is always allowed. */
 bool link_check_package_access(Thread *self, const Loader *loader, const Class *class,
                                const Object *protection_domain);
 Class *link_nest_host(Thread *self, Class *class); /* Falls back to the class itself. */

@@ -239,7 +239,7 @@ bool link_check_package_access(Thread *self, const Loader *loader, const Class *
                                const Object *protection_domain) {
     class = class_element(class);
     if (protection_domain == NULL || loader->resolver == loader_boot() || !has_security_manager() ||
-        class_has(class, CLASS_PRIMITIVE)) {
+        class_has(class, CLASS_PRIMITIVE) || class_protection_domain(class) == protection_domain) {
         return true;
     }
     HANDLE_SCOPE(self);

@@ -9,6 +9,7 @@ import java.security.PrivilegedAction;
 import java.security.PrivilegedExceptionAction;
 import java.security.ProtectionDomain;
 import java.util.PropertyPermission;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
@@ -16,6 +17,9 @@ import java.util.function.Function;
 /** The security manager: the domains on the stack, privileges, and restricted packages. */
 @SuppressWarnings("removal")
 public class SecurityChecks {
+    static final Set<String> CHARSET_PERMISSIONS =
+            Set.of("charsetProvider", "accessClassInPackage.sun.nio.cs");
+
     public static String read() {
         return System.getProperty("given", "readable");
     }
@@ -109,7 +113,8 @@ public class SecurityChecks {
         Policy.setPolicy(new Policy() {
             @Override
             public boolean implies(ProtectionDomain domain, Permission permission) {
-                return domain.getClassLoader() == trusted;
+                return domain.getClassLoader() == trusted
+                        || CHARSET_PERMISSIONS.contains(permission.getName());
             }
         });
         Manager manager = new Manager();
@@ -126,6 +131,8 @@ public class SecurityChecks {
         AccessControlContext context = (AccessControlContext) guest.apply("context");
         PrivilegedAction<String> action = SecurityChecks::read;
         Check.explain("guest's context", () -> AccessController.doPrivileged(action, context));
+        // Its provider extends a class of a restricted package, but of its own domain.
+        Check.show("extended charset", java.nio.charset.Charset.forName("IBM037"));
         Check.show("trusted thread", readInThread());
     }
 }
