@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define FILE_SUFFIX ".class"
+
 static int compare_names(const void *left, const void *right) {
     return strcmp(left, right);
 }
@@ -36,8 +39,16 @@ void class_list_add_all(ClassList *list, char *const *names, size_t count) {
 }
 
 static void add_line(ClassList *list, char *line) {
+    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        line += strlen(BYTE_ORDER_MARK);
+    }
     char *name = line + strspn(line, " \t");
-    name[strcspn(name, " \t\r\n")] = '\0';
+    size_t length = strcspn(name, " \t");
+    size_t suffix = strlen(FILE_SUFFIX);
+    if (length > suffix && strncmp(name + length - suffix, FILE_SUFFIX, suffix) == 0) {
+        length -= suffix;
+    }
+    name[length] = '\0';
     if (name[0] != '\0' && name[0] != '#' && name[0] != '@') {
         class_list_add(list, name);
     }
@@ -50,11 +61,18 @@ bool class_list_read(ClassList *list, const char *path, Error *error) {
     }
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
-    while (getline(&line, &capacity, file) >= 0) {
-        add_line(list, line);
+    bool is_text = true;
+    for (ssize_t length = 0; is_text && (length = getline(&line, &capacity, file)) >= 0;) {
+        is_text = strlen(line) == (size_t)length;
+        for (char *rest = line; is_text && rest != NULL;) {
+            add_line(list, strsep(&rest, "\r\n"));
+        }
     }
     int code = ferror(file) ? errno : 0;
     fclose(file);
+    if (!is_text) {
+        return error_set(error, 0, "the class list %s is not UTF-8 text", path);
+    }
     return code == 0 || error_set(error, code, "cannot read the class list %s", path);
 }
 

@@ -43,6 +43,9 @@ static bool prepare_state(Thread *self, const ZvmImageSpec *spec) {
 }
 
 static bool check_state(const Build *build) {
+    if (image_inputs_refusal() != NULL) {
+        return image_fail(build->error, "%s", image_inputs_refusal());
+    }
     const char *violations = launch_state_violations();
     if (violations != NULL) {
         fprintf(stderr, "Unlisted reads of launch state:%s\n", violations);

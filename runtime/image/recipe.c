@@ -85,7 +85,17 @@ static const char *find_unsupported_property(void) {
     return NULL;
 }
 
+/* A manager must see each reference to a restricted package, which an image has resolved. */
+static bool starts_with_security_manager(void) {
+    const char *manager = options_property("java.security.manager");
+    return manager != NULL && strcmp(manager, "allow") != 0 && strcmp(manager, "disallow") != 0;
+}
+
 const char *recipe_of_options(Arena *arena, const char **reason) {
+    if (starts_with_security_manager()) {
+        *reason = "app images do not support a security manager";
+        return NULL;
+    }
     const char *unsupported = find_unsupported_property();
     if (unsupported != NULL) {
         *reason = text_format(arena, "app images do not support %s", unsupported);

@@ -10,6 +10,7 @@
 #include "invoke/exception.h"
 #include "link/java_string.h"
 #include "link/link.h"
+#include "openjdk/image_jars.h"
 #include "openjdk/known.h"
 #include "openjdk/launch_state.h"
 #include "openjdk/signals.h"
@@ -98,6 +99,13 @@ static bool boot_for_real(Thread *self) {
     return ready;
 }
 
+static void report_failure(Thread *self, const char *stage) {
+    SCOPED_ARENA(arena);
+    printf("Error occurred during initialization of %s\n%s\n", stage,
+           boot_describe_exception(self, &arena));
+    boot_halt(1);
+}
+
 static bool boot_from_image(Thread *self) {
     java_thread_adopt(self, handle_get(main_thread));
     if (!run_phase(self, KNOWN_System_initPhase1) || !launch_state_restore(self)) {
@@ -107,7 +115,10 @@ static bool boot_from_image(Thread *self) {
     if (image_mapped_kind() == ZVM_IMAGE_BOOT && launch_state_needs_own_modules()) {
         return launch_state_forget_modules(self) && build_boot_layer(self);
     }
-    return launch_state_keep_modules(self);
+    if (!launch_state_keep_modules(self)) {
+        report_failure(self, "boot layer");
+    }
+    return true;
 }
 
 const char *boot_describe_exception(Thread *self, Arena *arena) {
@@ -155,11 +166,8 @@ Thread *boot_start_vm(void) {
     if (booted) {
         signals_begin_dispatch();
     }
-    if (!booted || !run_phase(self, KNOWN_System_initPhase3)) {
-        SCOPED_ARENA(arena);
-        printf("Error occurred during initialization of VM\n%s\n",
-               boot_describe_exception(self, &arena));
-        boot_halt(1);
+    if (!booted || !run_phase(self, KNOWN_System_initPhase3) || !image_jars_restore(self)) {
+        report_failure(self, "VM");
     }
     return self;
 }

@@ -22,6 +22,7 @@
     X("java/util/zip/Adler32", builtins_adler32) \
     X("java/util/zip/CRC32", builtins_crc32) \
     X("jdk/internal/jimage/NativeImageBuffer", builtins_native_image_buffer) \
+    X("jdk/internal/loader/FileURLMapper", builtins_file_url_mapper) \
     X("jdk/internal/misc/ScopedMemoryAccess", builtins_scoped_memory_access) \
     X("jdk/internal/misc/Unsafe", builtins_unsafe) \
     X("jdk/internal/perf/Perf", builtins_perf) \

@@ -17,8 +17,18 @@ void image_inputs_add_jdk(void) {
     }
 }
 
+static const char *refusal;
+
+const char *image_inputs_refusal(void) {
+    return refusal;
+}
+
 /* A class path's loaders ask whether a file exists before they read it in any way. */
 void image_inputs_watch_call(const Method *method, const Value *arguments) {
+    if (method->owner == known_classes[KNOWN_SignatureFileVerifier] &&
+        symbol_is(method->name, "<init>")) {
+        refusal = "app images do not support classes from signed jars";
+    }
     if (!symbol_is(method->name, "getBooleanAttributes0") ||
         method->owner != known_classes[KNOWN_UnixFileSystem]) {
         return;

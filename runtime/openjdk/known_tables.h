@@ -41,6 +41,7 @@
     X(Field, "java/lang/reflect/Field") \
     X(File, "java/io/File") \
     X(FileDescriptor, "java/io/FileDescriptor") \
+    X(FileURLMapper, "jdk/internal/loader/FileURLMapper") \
     X(Finalizer, "java/lang/ref/Finalizer") \
     X(FinalizerThread, "java/lang/ref/Finalizer$FinalizerThread") \
     X(Float, "java/lang/Float") \
@@ -72,6 +73,7 @@
     X(MethodType, "java/lang/invoke/MethodType") \
     X(Module, "java/lang/Module") \
     X(ModuleBootstrap, "jdk/internal/module/ModuleBootstrap") \
+    X(ModuleLayer, "java/lang/ModuleLayer") \
     X(ModuleDescriptor, "java/lang/module/ModuleDescriptor") \
     X(ModuleVersion, "java/lang/module/ModuleDescriptor$Version") \
     X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
@@ -94,6 +96,7 @@
     X(Short, "java/lang/Short") \
     X(Shutdown, "java/lang/Shutdown") \
     X(Signal, "jdk/internal/misc/Signal") \
+    X(SignatureFileVerifier, "sun/security/util/SignatureFileVerifier") \
     X(SoftReference, "java/lang/ref/SoftReference") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
     X(StackOverflowError, "java/lang/StackOverflowError") \
@@ -184,6 +187,7 @@
     X(FileDescriptor, in) \
     X(FileDescriptor, out) \
     X(FileDescriptor, parent) \
+    X(FileURLMapper, path) \
     X(Float, value) \
     X(ImmutableCollections, REVERSE) \
     X(ImmutableCollections, SALT32L) \
@@ -217,6 +221,7 @@
     X(Module, loader) \
     X(Module, name) \
     X(ModuleDescriptor, version) \
+    X(ModuleLayer, cf) \
     X(ModuleVersion, version) \
     X(Parameter, executable) \
     X(Parameter, index) \
@@ -303,6 +308,9 @@
     X(ConcurrentHashMap, clear, "clear", NULL) \
     X(DirectByteBuffer, new, "<init>", "(JI)V") \
     X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V") \
+    X(File, exists, "exists", NULL) \
+    X(File, new, "<init>", "(Ljava/lang/String;)V") \
+    X(FileURLMapper, getPath, "getPath", NULL) \
     X(Finalizer, register, "register", NULL) \
     X(GarbageCollectorExtImpl, createGCNotification, "createGCNotification", NULL) \
     X(GarbageCollectorExtImpl, getLastGcInfo, "getLastGcInfo", NULL) \
@@ -322,6 +330,7 @@
     X(ModuleBootstrap, addExtraExportsAndOpens, "addExtraExportsAndOpens", NULL) \
     X(ModuleBootstrap, addExtraReads, "addExtraReads", NULL) \
     X(ModuleBootstrap, addModules, "addModules", NULL) \
+    X(ModuleBootstrap, checkIncubatingStatus, "checkIncubatingStatus", NULL) \
     X(ModuleBootstrap, limitModules, "limitModules", NULL) \
     X(NativeLibraries, getFromClass, "getFromClass", NULL) \
     X(PrivilegedAction, run, "run", NULL) \

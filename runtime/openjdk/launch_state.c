@@ -192,6 +192,10 @@ bool launch_state_keep_modules(Thread *self) {
                                         options_property("jdk.module.addopens.0") != NULL)) {
         known_call(self, KNOWN_ModuleBootstrap_addExtraExportsAndOpens, NULL, layer);
     }
+    if (!thread_has_exception(self) && options_property("jdk.module.addmods.0") != NULL) {
+        known_call(self, KNOWN_ModuleBootstrap_checkIncubatingStatus, NULL,
+                   handle_new(self, KNOWN_GET(handle_get(layer), ModuleLayer_cf)));
+    }
     KNOWN_FIELD(int32_t, NULL, VM_initLevel) = 2;
     return !thread_has_exception(self);
 }

@@ -30,6 +30,7 @@ const StateItem launch_state_items[] = {
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "addExtraReads"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "addModules"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "boot2"},
+    {STATE_READER, "jdk/internal/module/ModuleBootstrap", "checkIncubatingStatus"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "finderFor"},
     {STATE_READER, "jdk/internal/module/ModuleBootstrap", "limitModules"},
 
@@ -50,6 +51,10 @@ const StateItem launch_state_items[] = {
     {STATE_READER, "java/util/ImmutableCollections", "<clinit>"},
     {STATE_READER, "java/util/Locale", "initDefault"},
     {STATE_READER, "jdk/internal/loader/ClassLoaders", "<clinit>"},
+
+    /* Reflection reads its settings on first use, which may be after main has set them. */
+    {STATE_CLEARED, "jdk/internal/reflect/ReflectionFactory", "initted"},
+    {STATE_READER, "jdk/internal/reflect/ReflectionFactory", "checkInitted"},
 
     /* Reading lib/modules and loading libraries set these up. A launch does so again on demand. */
     {STATE_RESET, "java/nio/Bits", NULL},
@@ -103,6 +108,7 @@ const char *const launch_state_properties[] = {
     "java.library.path",
     "java.security.manager",
     "java.vm.info",
+    "jdk.disableSerialConstructorChecks",
     "jdk.module.add",
     "jdk.module.limitmods",
     "jdk.module.main",
@@ -115,6 +121,8 @@ const char *const launch_state_properties[] = {
     "os.version",
     "sun.java.command",
     "sun.jnu.encoding",
+    "sun.reflect.inflationThreshold",
+    "sun.reflect.noInflation",
     "sun.stderr.encoding",
     "sun.stdout.encoding",
     "user.",
@@ -158,11 +166,16 @@ const char *const launch_state_sources[] = {
 };
 
 const char *const launch_state_relays[] = {
+    "java/io/BufferedOutputStream.",
+    "java/io/BufferedWriter.",
     "java/io/File.length",
     "java/io/FileDescriptor.close",
     "java/io/FileDescriptor.closeAll",
     "java/io/FileInputStream.",
     "java/io/FileInputStream$1.close",
+    "java/io/FileOutputStream.write",
+    "java/io/OutputStreamWriter.flushBuffer",
+    "java/io/PrintStream.",
     "java/lang/Boolean.getBoolean",
     "java/lang/Integer.getInteger",
     "java/lang/Long.getLong",
@@ -173,6 +186,10 @@ const char *const launch_state_relays[] = {
     "jdk/internal/module/ModuleBootstrap.decode",
     "jdk/internal/module/ModuleBootstrap.getAndRemoveProperty",
     "jdk/internal/module/ModuleBootstrap.getProperty",
+    "jdk/internal/module/ModuleBootstrap.warn",
+    "sun/nio/cs/StreamEncoder.flushBuffer",
+    "sun/nio/cs/StreamEncoder.implFlushBuffer",
+    "sun/nio/cs/StreamEncoder.writeBytes",
     "sun/security/action/GetBooleanAction.",
     "sun/security/action/GetIntegerAction.",
     "sun/security/action/GetPropertyAction.",
@@ -202,6 +219,7 @@ const char *const launch_state_pure_natives[] = {
     "java/util/concurrent/atomic/AtomicLong.",
     "jdk/internal/jimage/NativeImageBuffer.",
     "jdk/internal/loader/BootLoader.",
+    "jdk/internal/loader/FileURLMapper.exists",
     "jdk/internal/loader/NativeLibraries.",
     "jdk/internal/misc/CDS.",
     "jdk/internal/misc/ScopedMemoryAccess.",

@@ -189,5 +189,6 @@ def launcher_cases(classes: Path, modules: Path, directory: Path) -> list[Case]:
         case("verified_library", "-Xverify:all VerifiedLibrary"),
         case("truncated_jar", "-jar cut/app.jar", 1),
         case("unknown_option", "--bogus Echo", 1),
+        case("malformed_opening", "--add-opens java.base Echo", 1),
         case("malformed_size", "-Xmx1x Echo", 1),
     ]

@@ -5,13 +5,13 @@ pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 file(GLOB probe_sources CONFIGURE_DEPENDS *.java)
 add_custom_command(
     OUTPUT classes/Probe.class
-    COMMAND ${ZVM_JDK}/bin/javac -XDstringConcat=inline -Xlint:all -Werror
+    COMMAND ${ZVM_JDK}/bin/javac -XDstringConcat=inline -Xlint:all -Werror -XDignore.symbol.file
             -d ${CMAKE_CURRENT_BINARY_DIR}/classes ${probe_sources}
     DEPENDS ${probe_sources}
     VERBATIM)
 add_custom_command(
     OUTPUT pupil/Pupil.class
-    COMMAND ${ZVM_JDK}/bin/javac -Xlint:all -Werror
+    COMMAND ${ZVM_JDK}/bin/javac -Xlint:all -Werror -XDignore.symbol.file
             -d ${CMAKE_CURRENT_BINARY_DIR}/pupil ${CMAKE_CURRENT_SOURCE_DIR}/Pupil.java
     DEPENDS Pupil.java
     VERBATIM)

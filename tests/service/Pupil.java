@@ -1,4 +1,11 @@
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.function.Supplier;
+import java.util.jar.JarFile;
 
 /** An app to learn. Tests make further classes by editing the bytes of Word and Part000. */
 public class Pupil {
@@ -8,6 +15,9 @@ public class Pupil {
             case "parts" ->
                 loadParts(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
             case "order" -> initialize();
+            case "late" -> setTooLate();
+            case "update" -> update(Path.of(arguments[1]), Path.of(arguments[2]));
+            case "restricted" -> System.out.println(restrictedClass());
             default -> throw new IllegalArgumentException(arguments[0]);
         }
     }
@@ -15,6 +25,31 @@ public class Pupil {
     static void loadParts(int first, int end) throws Exception {
         for (int number = first; number < end; number++) {
             Class.forName("Part" + Integer.toString(1000 + number).substring(1));
+        }
+    }
+
+    /** Opening the jar of this class has read both properties. */
+    static void setTooLate() {
+        System.setProperty("jdk.util.jar.version", "9");
+        System.setProperty("sun.jnu.encoding", "UTF-16");
+        say(JarFile.runtimeVersion() + " " + Path.of("/name").toUri());
+    }
+
+    /** Replaces its own jar. Its class path keeps the old one, and a new loader gets the new. */
+    static void update(Path replacement, Path jar) throws Exception {
+        Files.move(replacement, jar, StandardCopyOption.REPLACE_EXISTING);
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
+            Method text = loader.loadClass("Word").getDeclaredMethod("text");
+            text.setAccessible(true);
+            say(text.invoke(null) + " " + Word.text());
+        }
+    }
+
+    static Object restrictedClass() {
+        try {
+            return sun.misc.Signal.class;
+        } catch (SecurityException refusal) {
+            return "refused";
         }
     }
 

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from harness import PROBE, Outcome, children_of, shell
+from harness import JAVA, PROBE, Outcome, children_of, shell
 from pupil import PUPIL, UP_TO_DATE, WITHOUT_WORD, PupilTest, parts, word
 
 # Two launches that each miss this many classes earn an image.
@@ -121,6 +121,35 @@ class PreloadTest(PupilTest):
         self.preload("--classes list -jar app.jar")
         self.run_pupil("-jar app.jar parts 0 3", "app")
         self.assertEqual({"Part000", "Part002"}, self.missed_classes())
+
+    def test_a_list_may_come_from_windows_or_from_a_listing_of_the_jar(self) -> None:
+        self.write_jar("app.jar", PUPIL | parts(4))
+        text = "Part000\r\nPart001.class\rPart002 id: 2\r\nPupil"
+        (self.directory / "list").write_bytes(text.encode("utf-8-sig"))
+        self.preload("--classes list -jar app.jar")
+        self.run_pupil("-jar app.jar parts 0 4", "app")
+        self.assertEqual({"Part003"}, self.missed_classes())
+        (self.directory / "list").write_bytes(text.encode("utf-16"))
+        outcome = self.vmctl("preload", "--classes", "list", "-jar", "app.jar")
+        self.assertEqual(1, outcome.status)
+        self.assertIn("is not UTF-8 text", outcome.errors)
+
+    def test_an_image_with_an_incubator_module_warns_in_each_launch(self) -> None:
+        line = "--add-modules jdk.incubator.vector -jar app.jar word"
+        self.write_jar("app.jar", PUPIL)
+        self.assertEqual(0, self.vmctl("preload", *line.split()).status)
+        self.assertEqual(self.run_stock(line), self.vmctl("launch", *line.split()))
+        self.assertEqual("app", self.query("explain")["image"])
+
+    def test_a_signed_jar_is_named_as_the_reason_for_having_no_image(self) -> None:
+        self.write_jar("app.jar", PUPIL)
+        for line in ("keytool -genkeypair -keyalg EC -dname CN=test", "jarsigner app.jar mykey"):
+            tool, *arguments = f"{line} -keystore keys -storepass secret".split()
+            self.assertEqual(0, self.execute([str(Path(JAVA).with_name(tool)), *arguments]).status)
+        outcome = self.vmctl("preload", "-jar", "app.jar")
+        self.assertEqual(1, outcome.status)
+        self.assertIn("signed jars", outcome.errors.splitlines()[0])
+        self.assertEqual("first\n", self.run_pupil("-jar app.jar word", "boot"))
 
     def test_a_renamed_jar_starts_from_what_was_learned(self) -> None:
         jar = self.write_jar("app-1.jar", PUPIL | parts(9))

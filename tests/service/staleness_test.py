@@ -46,6 +46,29 @@ class StalenessTest(PupilTest):
         self.assertEqual(self.run_stock(line), self.vmctl("launch", *line.split()))
         self.assert_route("zygote", "Base.class has changed")
 
+    def test_a_jar_that_is_replaced_under_a_running_app(self) -> None:
+        line = "-jar app.jar update new.jar app.jar"
+        self.write_jar("app.jar", PUPIL)
+        self.write_jar("new.jar", PUPIL | word("other"))
+        (self.directory / "list").write_text("Pupil\n")
+        self.preload(f"--classes list {line}")
+        self.assertEqual("other first\n", self.run_pupil(line, "app"))
+        self.write_jar("app.jar", PUPIL)
+        self.write_jar("new.jar", PUPIL | word("other"))
+        self.assertEqual("other first\n", self.run_stock(line).output)
+
+    def test_what_opening_a_jar_reads_is_read_before_main(self) -> None:
+        self.write_jar("app.jar", PUPIL)
+        self.assertEqual("17 file:///name\n", self.learn("-cp app.jar Pupil late"))
+
+    def test_a_security_manager_sees_references_to_restricted_packages(self) -> None:
+        line = "-cp app.jar Pupil restricted"
+        self.write_jar("app.jar", PUPIL)
+        self.assertEqual("class sun.misc.Signal\n", self.learn(line))
+        outcome = self.vmctl("launch", "-Djava.security.manager", *line.split())
+        self.assertEqual("refused\n", outcome.output)
+        self.assert_route("zygote", "security manager")
+
     def test_a_class_that_appears_in_an_earlier_jar(self) -> None:
         line = "-cp early.jar:app.jar Pupil word"
         self.write_jar("early.jar", {})

@@ -20,7 +20,13 @@ public class LaunchState {
 
     static class Quiet {}
 
+    static String caller() {
+        return new Throwable().getStackTrace()[1].getClassName().replaceAll("[0-9]", "");
+    }
+
     public static void main(String[] args) throws Exception {
+        System.setProperty("sun.reflect.noInflation", "true");
+        Check.show("reflection", LaunchState.class.getDeclaredMethod("caller").invoke(null));
         for (String name : PROPERTIES) {
             Check.show(name, System.getProperty(name));
         }

@@ -1,0 +1,10 @@
+/* runtime/openjdk/image_jars.h: the jars that an app's image took its classes from.
+ * `java` would have opened them to load those classes. A launch from the image opens one only when
+ * it needs something more, and yet must not differ: it reads the file that was there when it began,
+ * under the settings of that time. */
+#pragma once
+
+#include "thread/thread.h"
+
+/* For a launch, after the JDK's third phase. False means an exception is pending. */
+bool image_jars_restore(Thread *self);
