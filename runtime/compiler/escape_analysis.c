@@ -97,7 +97,7 @@ static bool is_own_slot(const Node *model, const Node *access) {
     }
     int size = type_info[access->exact_type].size;
     return access->alias == (Alias)ALIAS_OF_ELEMENTS(access->exact_type) &&
-           access->value >= ARRAY_DATA_OFFSET &&
+           access->value >= ARRAY_DATA_OFFSET && access->value % size == 0 &&
            access->value < ARRAY_DATA_OFFSET + model->inputs[1]->value * size;
 }
 

@@ -6,6 +6,7 @@
 #define TRIVIAL_SIZE 8
 #define IMAGE_SIZE 12
 #define SMALL_SIZE 24
+#define NEW_RECEIVER_SIZE 48
 #define HOT_SIZE 130
 #define MAX_DEPTH 12
 #define MAX_FORCED_DEPTH 60
@@ -58,6 +59,12 @@ static uint32_t size_limit(const Parser *parser, const Call *call, const Method 
     }
     if (callee->name->text[0] == '<' && intrinsic_is_throwable(callee->owner)) {
         return 0;
+    }
+    /* Even a rare call would cost the common path its scalar replacement. */
+    if (compilation->uses_profile && frequency < HOT_FREQUENCY && nodes <= NODE_BUDGET &&
+        parser->scope->depth < MAX_DEPTH && !method_is_static(callee) &&
+        call->arguments[0]->operation == IR_NEW) {
+        return NEW_RECEIVER_SIZE;
     }
     bool is_hot = compilation->uses_profile && frequency >= HOT_FREQUENCY &&
                   (call->runs >= HOT_SITE_COUNT || has_new_object(call));

@@ -7,8 +7,10 @@
 #define NO_STEP UINT8_MAX
 
 typedef struct {
+    Graph *graph;
     const Loop *loop;
     Node *counter;
+    bool counts_down;
     Node *accumulator;
     VectorProgram program;
     const Node *sources[MAX_VECTOR_STEPS];
@@ -65,7 +67,8 @@ static bool is_supported(const Node *node, Type type) {
     IrOperation operation = node->operation;
     if (type_is_floating(type)) {
         return operation == IR_ADD || operation == IR_SUBTRACT || operation == IR_MULTIPLY ||
-               operation == IR_DIVIDE;
+               operation == IR_DIVIDE || operation == IR_SQUARE_ROOT || operation == IR_NEGATE ||
+               operation == IR_ABSOLUTE;
     }
     if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_RIGHT_UNSIGNED) {
         return ir_is_constant(node->inputs[1]) && can_shift(node, type);
@@ -104,7 +107,12 @@ static uint8_t step_of(Plan *plan, Node *node) {
         if (type == TYPE_CHAR && node->operation == IR_SHIFT_RIGHT) {
             step.operation = IR_SHIFT_RIGHT_UNSIGNED;
         }
-    } else {
+    } else if (node->operation == IR_NEGATE || node->operation == IR_ABSOLUTE) {
+        int64_t sign = type == TYPE_DOUBLE ? INT64_MIN : INT32_MIN;
+        bool negates = node->operation == IR_NEGATE;
+        step.operation = negates ? IR_XOR : IR_AND;
+        step.right = step_of(plan, ir_constant(plan->graph, type, negates ? sign : ~sign));
+    } else if (node->operation != IR_SQUARE_ROOT) {
         step.right = step_of(plan, node->inputs[1]);
     }
     return add_step(plan, node, step);
@@ -156,20 +164,22 @@ static void add_accumulation(Plan *plan) {
                           .left = step_of(plan, sum->inputs[sum->inputs[0] == phi])});
 }
 
-/* The header only tests counter < limit, and one block adds 1 to the counter. */
+/* The header only compares the counter with a limit, and one block takes it a step closer. */
 static bool match_shape(Plan *plan, Node **limit) {
     const Loop *loop = plan->loop;
     const Node *branch = loop->header->first;
-    if (loop->blocks.count != 2 || branch->operation != IR_IF) {
+    if (loop->blocks.count != 2 || branch->operation != IR_IF || branch->condition < IS_LESS ||
+        branch->condition >= IS_BELOW) {
         return false;
     }
     Test stays = loop->header->successors.items[0] == loop->blocks.items[1]
                      ? ir_test_of(branch)
                      : test_negate(ir_test_of(branch));
-    if (stays.condition == IS_GREATER) {
-        stays = (Test){IS_LESS, stays.right, stays.left};
+    if (is_invariant(plan, stays.left)) {
+        stays = (Test){condition_mirror(stays.condition), stays.right, stays.left};
     }
     *limit = stays.right;
+    plan->counts_down = stays.condition == IS_GREATER || stays.condition == IS_GREATER_EQUAL;
     FOR_EACH_NODE(phi, loop->header->phis) {
         Node **role = phi == stays.left ? &plan->counter : &plan->accumulator;
         if (*role != NULL) {
@@ -178,20 +188,19 @@ static bool match_shape(Plan *plan, Node **limit) {
         *role = phi;
     }
     const Node *step = plan->counter == NULL ? NULL : plan->counter->inputs[1];
-    return step != NULL && stays.condition == IS_LESS && step->type == TYPE_INT &&
-           step->operation == IR_ADD && step->inputs[0] == plan->counter &&
-           ir_is_constant(step->inputs[1]) && step->inputs[1]->value == 1 &&
+    return step != NULL && step->type == TYPE_INT && step->operation == IR_ADD &&
+           step->inputs[0] == plan->counter &&
+           step->inputs[1] == ir_int(plan->graph, plan->counts_down ? -1 : 1) &&
            is_invariant(plan, *limit);
 }
 
-static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
-    Block *before = plan->loop->header->predecessors.items[0];
-    Node *terminator = ir_reopen(before);
-    graph->current = before;
-    ir_forget(graph);
-    Node *start = plan->counter->inputs[0];
-    Node *rounds = ir_select(graph, (Test){IS_LESS, start, limit},
-                             ir_binary(graph, IR_SUBTRACT, limit, start), ir_int(graph, 0));
+/* In whole vectors, and short of the round at the limit itself, if there is one. */
+static Node *count_rounds(const Plan *plan, Node *limit) {
+    Graph *graph = plan->graph;
+    Node *low = plan->counts_down ? limit : plan->counter->inputs[0];
+    Node *high = plan->counts_down ? plan->counter->inputs[0] : limit;
+    Node *rounds = ir_select(graph, (Test){IS_LESS, low, high},
+                             ir_binary(graph, IR_SUBTRACT, high, low), ir_int(graph, 0));
     rounds = ir_binary(graph, IR_AND, rounds,
                        ir_int(graph, -VECTOR_BYTES / type_info[plan->program.type].size));
     const Block *body = plan->loop->blocks.items[1];
@@ -203,13 +212,30 @@ static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
             }
         }
     }
+    return rounds;
+}
+
+/* The rounds are independent, so the vector loop runs upward either way. */
+static void take_rounds(Plan *plan, Node *rounds) {
+    Graph *graph = plan->graph;
+    Node **start = &plan->counter->inputs[0];
+    Node *next = ir_binary(graph, plan->counts_down ? IR_SUBTRACT : IR_ADD, *start, rounds);
+    plan->inputs[0] = plan->counts_down ? ir_binary(graph, IR_ADD, next, ir_int(graph, 1)) : *start;
+    plan->inputs[1] = ir_binary(graph, IR_ADD, plan->inputs[0], rounds);
+    *start = next;
+}
+
+static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
+    Block *before = plan->loop->header->predecessors.items[0];
+    Node *terminator = ir_reopen(before);
+    graph->current = before;
+    ir_forget(graph);
+    Node *rounds = count_rounds(plan, limit);
     if (ir_is_zero(rounds)) {
         ir_append(graph, before, terminator);
         return;
     }
-    plan->inputs[0] = start;
-    plan->inputs[1] = ir_binary(graph, IR_ADD, start, rounds);
-    plan->counter->inputs[0] = plan->inputs[1];
+    take_rounds(plan, rounds);
     for (uint32_t i = 2; i < plan->input_count; i++) {
         Type type = plan->inputs[i]->type;
         if (type_is_floating(type)) {
@@ -233,7 +259,7 @@ static void add_vector_loop(Graph *graph, Plan *plan, Node *limit) {
 bool vectorize_loops(Graph *graph) {
     bool changed = false;
     FOR_EACH(loop, graph->loops) {
-        Plan plan = {.loop = loop, .program.type = TYPE_VOID, .input_count = 2};
+        Plan plan = {.graph = graph, .loop = loop, .program.type = TYPE_VOID, .input_count = 2};
         Node *limit = NULL;
         if (!match_shape(&plan, &limit)) {
             continue;

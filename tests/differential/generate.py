@@ -364,6 +364,7 @@ class MethodWriter:
         counter, offset, limit = (self.fresh_name(prefix) for prefix in ("i", "offset", "limit"))
         total, *others = self.rng.sample(self.variables[kind], len(self.variables[kind]))
         operators = "+ - * & | ^".split() if kind in INTEGRAL else "+ - * /".split()
+        functions = ("-", "Math.abs", "Math.sqrt")
 
         def element() -> str:
             shift = self.rng.choice(("", "", "", " + 1", " - 1", f" + {offset}"))
@@ -374,11 +375,15 @@ class MethodWriter:
                 return self.rng.choice((element(), element(), *others[:1], LITERALS[kind][4]))
             if kind in INTEGRAL and self.rng.random() < 0.2:
                 return f"({value(depth - 1)} {self.rng.choice(('<<', '>>', '>>>'))} 3)"
+            if self.rng.random() < 0.2:
+                return f"({stored}) {self.rng.choice(functions)}({value(depth - 1)})"
             return f"({value(depth - 1)} {self.rng.choice(operators)} {value(0)})"
 
         self.emit(f"int {offset} = {self.leaf('int')} & 3;")
         self.emit(f"int {limit} = {ARRAY_LENGTH - 3} - ({self.leaf('int')} & 47);")
-        with self.braces(f"for (int {counter} = 1; {counter} < {limit}; {counter}++)"):
+        upward = f"1; {counter} {self.rng.choice(('<', '<='))} {limit}; {counter}++"
+        downward = f"{limit}; {counter} {self.rng.choice(('>', '>='))} 1; {counter}--"
+        with self.braces(f"for (int {counter} = {self.rng.choice((upward, downward))})"):
             for _ in range(self.rng.randint(0, 2)):
                 self.emit(f"{element()} = ({stored}) {value(self.rng.randint(0, 2))};")
             if self.rng.random() < 0.5:

@@ -69,6 +69,10 @@ static void emit_step(Emitter *emitter, X64Register target, VectorStep step, Typ
         x64_vex256(assembler, X64_FLOAT_STORE, left, NO_REGISTER,
                    element_operand(emitter, step, type));
         break;
+    case IR_SQUARE_ROOT:
+        x64_vex256(assembler, X64_VEX_SQRT | (type == TYPE_DOUBLE ? X64_PACKED_DOUBLE : 0), target,
+                   NO_REGISTER, x64_register(left));
+        break;
     case IR_PHI:
         x64_vex256(assembler, opcode_of(IR_ADD, type), target, target, x64_register(left));
         break;

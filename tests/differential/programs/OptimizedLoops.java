@@ -58,6 +58,24 @@ public class OptimizedLoops {
         }
     }
 
+    static void signs(double[] values, float[] floats) {
+        for (int i = values.length - 1; i >= 0; i--) {
+            values[i] = -Math.sqrt(Math.abs(values[i] - 9));
+        }
+        for (int i = 0; i <= floats.length - 1; i++) {
+            floats[i] = -Math.abs(floats[i]) * 0;
+        }
+    }
+
+    static int downward(int[] target, int[] source, int limit) {
+        int sum = 0;
+        for (int i = target.length - 1; i > limit; i--) {
+            target[i] = source[i - 1] + 1;
+            sum += source[i];
+        }
+        return sum;
+    }
+
     /** Each round needs the one before it when the arrays are the same. */
     static void shifted(int[] target, int[] source) {
         for (int i = 1; i < target.length; i++) {
@@ -136,7 +154,11 @@ public class OptimizedLoops {
         shorts(shorts, round);
         halveChars(chars);
         doubles(doubles, floats, round);
-        return Arrays.deepHashCode(new Object[] {first, second, bytes, shorts, chars, doubles, floats})
+        if (round % 2 == 0) {
+            signs(doubles, floats);
+        }
+        int lowered = downward(first, round % 5 == 0 ? first : second, round % 7);
+        return lowered + Arrays.deepHashCode(new Object[] {first, second, bytes, shorts, chars, doubles, floats})
                 + sum(first, size / 5, size - size / 5, round) + longs(random.longs(size).toArray(), round)
                 + strided(second, 0, size / 2 - 1) + (locked(round) ? 1 : 0);
     }
