@@ -63,17 +63,16 @@ static void close_loop(Parser *parser, const Target *target) {
     jump_to_block(parser, target->header);
 }
 
-/* A loop's test may lie in a callee, such as hasNext, whose profile counts more rounds than the
- * header's frequency allows for. What follows the loop would then seem cold. */
+/* A loop is left as often as it is entered, however many rounds the profile of its test counts.
+ * That test may lie in a callee, such as hasNext. */
 static void weigh_loop_exit(const Parser *parser, uint32_t pc) {
     const Scope *scope = parser->scope;
     const FlowBlock *from = scope->flow_block;
     const Block *header = from == NULL ? NULL : scope->targets[from->order].header;
-    if (header != NULL && !scope->flow.is_irreducible &&
+    if (header != NULL && header != parser->graph->current && !scope->flow.is_irreducible &&
         scope->code->instructions[pc].opcode != OP_CATCH &&
         !flow_is_in_loop(scope->flow.starting_at[pc], from)) {
-        Block *exit = parser->graph->current;
-        exit->frequency = MAX(exit->frequency, header->frequency / LOOP_ROUNDS);
+        parser->graph->current->frequency = header->frequency / LOOP_ROUNDS;
     }
 }
 

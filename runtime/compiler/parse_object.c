@@ -95,10 +95,14 @@ static Node *parse_constant(Parser *parser, const Instruction *instruction) {
                : constant_of(parser->graph, instruction->type, value_load(slot, instruction->type));
 }
 
+/* Whether not even reflection may change it, if it is final. */
+static bool is_trusted(const Field *field) {
+    return (field->flags & FIELD_TRUSTED_FINAL) != 0 || intrinsic_is_immutable(field->owner);
+}
+
 static Node *fold_field(Graph *graph, const Field *field, const Node *object) {
     bool is_stable = (field->flags & FIELD_STABLE) != 0;
-    bool is_final = (field->access & ACC_FINAL) != 0 &&
-                    (object == NULL || (field->flags & FIELD_TRUSTED_FINAL) != 0);
+    bool is_final = (field->access & ACC_FINAL) != 0 && (object == NULL || is_trusted(field));
     if ((field->flags & FIELD_VARIES) != 0 || !(is_stable || is_final) ||
         !(object == NULL ? class_is_initialized(field->owner) : ir_is_constant(object))) {
         return NULL;
@@ -167,9 +171,9 @@ static Node *parse_field(Parser *parser, const Instruction *instruction) {
         if (is_load && field->type == TYPE_REFERENCE) {
             access->stamp = parser_stamp_of_descriptor(field->owner, field->descriptor->text);
         }
-        bool is_trusted = (field->flags & (FIELD_TRUSTED_FINAL | FIELD_STABLE)) != 0 &&
-                          (field->flags & FIELD_VARIES) == 0;
-        if (!is_static && is_trusted && (field->access & ACC_FINAL) != 0 &&
+        bool is_fixed = (is_trusted(field) || (field->flags & FIELD_STABLE) != 0) &&
+                        (field->flags & FIELD_VARIES) == 0;
+        if (!is_static && is_fixed && (field->access & ACC_FINAL) != 0 &&
             !is_in_constructor(parser->scope, field->owner)) {
             access->flags = NODE_FINAL;
         }

@@ -115,5 +115,8 @@ void intrinsic_try_kernel(Parser *parser);
 Node *intrinsic_handle_target(Parser *parser, Node *handle);
 Node *intrinsic_member_target(Parser *parser, Node *member);
 bool intrinsic_is_throwable(const Class *class);
+/* Whether the library relies on the final fields of this class, although reflection can set them.
+ */
+bool intrinsic_is_immutable(const Class *class);
 /* What valueOf gives for the number in this box: a cached one, or else the box itself. */
 Object *intrinsic_shared_box(Object *box);

@@ -9,6 +9,7 @@
 
 #define LATIN1_EXCESS 0xff00
 #define ASCII_EXCESS 0xff80
+#define MAX_BYTES_COPIED_IN_LINE 16
 
 static Node *boolean_of(Graph *graph, Test test) {
     return ir_select(graph, test, ir_int(graph, 1), ir_int(graph, 0));
@@ -102,12 +103,58 @@ static Node *copying_leaf(const Expansion *call) {
                               call->arguments);
 }
 
+static bool require_range(const Expansion *call, Node *array, Node *start, Node *count) {
+    if (!require_not_null(call, array)) {
+        return false;
+    }
+    Node *spare = ir_binary(call->graph, IR_SUBTRACT, ir_length_of(call->graph, array), count);
+    return require(call, (Test){IS_GREATER_EQUAL, spare, ir_int(call->graph, 0)}) &&
+           require(call, (Test){IS_BELOW_EQUAL, start, spare});
+}
+
+static Node *add_piece(Graph *graph, Node *access, Type element, Type piece, int offset) {
+    access->exact_type = piece;
+    access->value = ARRAY_DATA_OFFSET + offset;
+    access->scale = (uint8_t)__builtin_ctz(type_info[element].size);
+    access->alias = ALIAS_OF_ELEMENTS(element);
+    return ir_add(graph, access);
+}
+
+/* As two pieces, which may overlap. Both are read before either is written. */
+static void copy_in_line(const Expansion *call, Type element, int size) {
+    static const Type pieces[] = {TYPE_BYTE, TYPE_CHAR, TYPE_INT, TYPE_LONG};
+    Graph *graph = call->graph;
+    Node *const *arguments = call->arguments;
+    if (!require_range(call, arguments[0], arguments[1], arguments[4]) ||
+        !require_range(call, arguments[2], arguments[3], arguments[4])) {
+        return;
+    }
+    Type piece = pieces[MIN(31 - __builtin_clz(size), 3)];
+    int last = size - type_info[piece].size;
+    int count = last == 0 ? 1 : 2;
+    Node *values[2];
+    for (int i = 0; i < count; i++) {
+        values[i] = add_piece(graph, IR_NEW(graph, IR_LOAD, piece, arguments[0], arguments[1]),
+                              element, piece, i * last);
+    }
+    for (int i = 0; i < count; i++) {
+        add_piece(graph, IR_NEW(graph, IR_STORE, TYPE_VOID, arguments[2], arguments[3], values[i]),
+                  element, piece, i * last);
+    }
+}
+
 static Node *copy_array(const Expansion *call) {
     Graph *graph = call->graph;
     const Class *class = facts_stamp(graph->current, call->arguments[0]).class;
     if (class == NULL || class->component == NULL || class->element_type == TYPE_REFERENCE ||
         class != facts_stamp(graph->current, call->arguments[2]).class) {
         return copying_leaf(call);
+    }
+    const Node *count = call->arguments[4];
+    int64_t size = ir_is_constant(count) ? count->value * type_info[class->element_type].size : 0;
+    if (size > 0 && size <= MAX_BYTES_COPIED_IN_LINE && !call->parser->compilation->for_image) {
+        copy_in_line(call, class->element_type, (int)size);
+        return NULL;
     }
     Node *arguments[6] = {[5] = ir_int(graph, __builtin_ctz(type_info[class->element_type].size))};
     memcpy(arguments, call->arguments, 5 * sizeof(Node *));
@@ -479,6 +526,11 @@ bool intrinsic_expand(Parser *parser, const Method *method, Node *const *argumen
 
 bool intrinsic_stands_alone(const Method *method) {
     return method->owner == known_classes[KNOWN_Object] && symbol_is(method->name, "hashCode");
+}
+
+bool intrinsic_is_immutable(const Class *class) {
+    return class == known_classes[KNOWN_String] || class == known_classes[KNOWN_Integer] ||
+           class == known_classes[KNOWN_Long];
 }
 
 bool intrinsic_is_throwable(const Class *class) {

@@ -348,9 +348,10 @@ class MethodWriter:
     def array_statement(self) -> None:
         stored = self.rng.choice(STORAGE_TYPES)
         first, second = self.array(stored), self.array(stored)
+        count = self.rng.choice((1, 2, 3, 5, 8, 13, 60))
         statements = (
             f"{stored}Alias = ({self.leaf('int')} & 1) == 0 ? {stored}Array : {stored}Other;",
-            f"System.arraycopy({first}, {self.index()}, {second}, {self.index()}, 5);",
+            f"System.arraycopy({first}, {self.index()}, {second}, {self.index()}, {count});",
             f"Arrays.fill({first}, 1, {self.index()}, ({stored}) {self.leaf('int')});",
             f"INTS.set({self.array('int')}, {self.index()}, {self.leaf('int')});",
             f"INTS.getAndAdd({self.array('int')}, {self.index()}, {self.leaf('int')});",

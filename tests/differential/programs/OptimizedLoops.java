@@ -105,6 +105,18 @@ public class OptimizedLoops {
         return sum;
     }
 
+    /** Short copies of constant length, which overlap, between plain accesses. */
+    static int moved(byte[] bytes, int[] ints, char[] chars, int from, int to) {
+        int sum = bytes[to + 1] + ints[to + 1];
+        System.arraycopy(bytes, from, bytes, to, 13);
+        System.arraycopy(bytes, to, bytes, from + 9, 3);
+        System.arraycopy(ints, from, ints, to, 3);
+        System.arraycopy(chars, from, chars, to, 1);
+        float[] local = {from, to, 3};
+        System.arraycopy(local, 0, local, 1, 2);
+        return sum * 31 + bytes[to + 1] + ints[to + 1] + (int) local[2];
+    }
+
     /** The lock is held, twice, when the object turns out to be needed. */
     static boolean locked(int round) {
         int[] lock = {round};
@@ -158,6 +170,9 @@ public class OptimizedLoops {
             signs(doubles, floats);
         }
         int lowered = downward(first, round % 5 == 0 ? first : second, round % 7);
+        if (size > 20) {
+            lowered += moved(bytes, second, chars, round % 5, round % 7);
+        }
         return lowered + Arrays.deepHashCode(new Object[] {first, second, bytes, shorts, chars, doubles, floats})
                 + sum(first, size / 5, size - size / 5, round) + longs(random.longs(size).toArray(), round)
                 + strided(second, 0, size / 2 - 1) + (locked(round) ? 1 : 0);
@@ -184,6 +199,9 @@ public class OptimizedLoops {
         attempt("short source", values, () -> ints(values, new int[70], 0, 100, 1));
         attempt("negative start", values, () -> ints(values, values, -1, 50, 1));
         attempt("offset overflows", values, () -> sum(values, Integer.MAX_VALUE, 40, -1));
+        for (int from : new int[] {-1, 7, 8, Integer.MAX_VALUE}) {
+            attempt("copy from " + from, values, () -> moved(new byte[20], values, new char[9], from, 0));
+        }
         attempt("limit overflows", values, () -> strided(values, 0, Integer.MAX_VALUE));
     }
 }
