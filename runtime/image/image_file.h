@@ -19,6 +19,7 @@ bool image_map_boot(const char *path, ZvmError *error);
 bool image_map_app(const char *path, const char *recipe, ZvmError *error);
 /* Undoes both, provided that no thread has been attached since. */
 void image_unmap(void);
+void image_unmap_app(void); /* Leaves the boot image, if that can be mapped again. */
 ZvmImageKind image_mapped_kind(void);
 
 static inline bool image_is_mapped(void) {

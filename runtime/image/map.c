@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/reader.h"
+#include "base/text.h"
 #include "image/format.h"
 
 #include <errno.h>
@@ -157,6 +158,13 @@ void image_unmap(void) {
     space_destroy_all();
     memcpy(persistent_start, pristine_globals, persistent_size());
     mapped_kind = ZVM_IMAGE_NONE;
+}
+
+void image_unmap_app(void) {
+    SCOPED_ARENA(arena);
+    ZvmError ignored;
+    image_unmap();
+    image_map_boot(text_format(&arena, "%s", mapped_boot.path), &ignored);
 }
 
 ZvmImageKind image_mapped_kind(void) {

@@ -43,12 +43,12 @@ static const char *find_refusal(void) {
     return launch_state_refusal();
 }
 
-static bool keep_if_usable(void) {
+static bool keep_if_usable(void (*unmap)(void)) {
     const char *reason = find_refusal();
     if (reason != NULL) {
         refusal = reason;
         recipe = NULL;
-        image_unmap();
+        unmap();
     }
     return reason == NULL;
 }
@@ -64,12 +64,12 @@ static bool map_app_image(void) {
 }
 
 void selection_apply(void) {
-    if (!image_is_mapped() || !keep_if_usable() || app_directory == NULL) {
+    if (!image_is_mapped() || !keep_if_usable(image_unmap) || app_directory == NULL) {
         return;
     }
     recipe = recipe_of_options(&arena, &refusal);
     if (recipe != NULL && map_app_image()) {
-        keep_if_usable(); /* Its build may have read further properties. */
+        keep_if_usable(image_unmap_app); /* Its build may have read further properties. */
     }
 }
 

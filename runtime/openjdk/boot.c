@@ -1,6 +1,7 @@
 /* Chooses between an image and a real boot, and drives the JDK's three phases in either case. */
 #include "openjdk/boot.h"
 
+#include "base/descriptor.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "compiler/compiler.h"
@@ -16,9 +17,12 @@
 #include "openjdk/signals.h"
 #include "thread/java_thread.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+
+#define SPARE_DESCRIPTORS 32 /* Half of the table that a process starts with. */
 
 PERSISTENT static Handle main_thread;
 
@@ -148,9 +152,24 @@ static void raise_descriptor_limit(void) {
     }
 }
 
+/* Each jar takes a descriptor. The kernel grows the table at once while the process has one thread,
+ * and later only after a grace period of several milliseconds. */
+static void reserve_descriptors(void) {
+    int count = 0;
+    for (const char *rest = options_property("java.class.path") ?: ""; *rest != '\0'; rest++) {
+        count += *rest == ':';
+    }
+    if (count > SPARE_DESCRIPTORS) {
+        SCOPED_DESCRIPTOR root = open("/", O_PATH | O_CLOEXEC);
+        SCOPED_DESCRIPTOR high = fcntl(root, F_DUPFD_CLOEXEC, count + SPARE_DESCRIPTORS);
+    }
+}
+
 Thread *boot_start_vm(void) {
     raise_descriptor_limit();
     selection_apply();
+    reserve_descriptors();
+    image_jars_hold();
     if (!image_is_mapped()) {
         space_create_all();
         compiler_create_stubs();
@@ -166,7 +185,7 @@ Thread *boot_start_vm(void) {
     if (booted) {
         signals_begin_dispatch();
     }
-    if (!booted || !run_phase(self, KNOWN_System_initPhase3) || !image_jars_restore(self)) {
+    if (!booted || !run_phase(self, KNOWN_System_initPhase3) || !image_jars_read_settings(self)) {
         report_failure(self, "VM");
     }
     return self;

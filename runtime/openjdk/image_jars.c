@@ -1,5 +1,6 @@
 #include "openjdk/image_jars.h"
 
+#include "base/descriptor.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "jni/native.h"
@@ -8,7 +9,9 @@
 #include "openjdk/known.h"
 #include "thread/monitor.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,15 +31,31 @@ static const char *const setting_readers[] = {
 PERSISTENT static const Jar *last_jar;
 static int *descriptors; /* By index, or -1. The monitor of the class path guards them. */
 
-bool image_jars_restore(Thread *self) {
+/* The program's own files come first if there are not enough descriptors. */
+static void release_after(const Jar *failed) {
+    for (uint32_t i = failed->index + 1; i <= last_jar->index; i++) {
+        close_if_open(&descriptors[i]);
+    }
+    free(descriptors);
+    descriptors = NULL;
+}
+
+void image_jars_hold(void) {
     if (last_jar == NULL) {
-        return true;
+        return;
     }
     descriptors = checked_calloc(last_jar->index + 1, sizeof *descriptors);
     for (const Jar *jar = last_jar; jar != NULL; jar = jar->previous) {
         descriptors[jar->index] = open(jar->path->text, O_PATH | O_CLOEXEC);
+        if (descriptors[jar->index] < 0 && errno == EMFILE) {
+            release_after(jar);
+            return;
+        }
     }
-    for (size_t i = 0; i < COUNT_OF(setting_readers); i++) {
+}
+
+bool image_jars_read_settings(Thread *self) {
+    for (size_t i = 0; last_jar != NULL && i < COUNT_OF(setting_readers); i++) {
         Class *class = link_load_class(self, loader_boot(), symbol_of(setting_readers[i]));
         if (class == NULL || !link_initialize(self, class)) {
             return false;

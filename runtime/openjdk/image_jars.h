@@ -6,5 +6,6 @@
 
 #include "thread/thread.h"
 
-/* For a launch, after the JDK's third phase. False means an exception is pending. */
-bool image_jars_restore(Thread *self);
+void image_jars_hold(void); /* Once the images are chosen. */
+/* After the JDK's third phase. False means an exception is pending. */
+bool image_jars_read_settings(Thread *self);

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 
-from harness import JAVA, Outcome
+from harness import JAVA, VMCTL, Outcome, shell
 from pupil import PUPIL, WITHOUT_WORD, PupilTest, word
 
 
@@ -56,6 +56,23 @@ class StalenessTest(PupilTest):
         self.write_jar("app.jar", PUPIL)
         self.write_jar("new.jar", PUPIL | word("other"))
         self.assertEqual("other first\n", self.run_stock(line).output)
+
+    def test_a_property_that_only_the_apps_build_read_leaves_the_boot_image(self) -> None:
+        self.write_jar("app.jar", PUPIL)
+        self.learn("-jar app.jar word")
+        key = "jdk.jar.maxSignatureFileSize"
+        self.assert_refused(f"-D{key}=20000000 -jar app.jar word", "first\n", key)
+
+    def test_more_jars_than_descriptors_leave_some_for_the_app(self) -> None:
+        for number in range(100):
+            self.write_jar(f"lib/{number}.jar", {})
+        line = "-cp app.jar:lib/* Pupil word"
+        self.write_jar("app.jar", PUPIL)
+        (self.directory / "list").write_text("Pupil\nAbsent\n")
+        self.preload(f"--classes list {line}")
+        command = [*shell("ulimit -n 80"), VMCTL, "launch", "--no-daemon", *line.split()]
+        self.assertEqual(Outcome(0, "first\n"), self.execute(command))
+        self.assertEqual("app", self.query("explain")["image"])
 
     def test_what_opening_a_jar_reads_is_read_before_main(self) -> None:
         self.write_jar("app.jar", PUPIL)
