@@ -37,6 +37,7 @@ typedef struct Lifetime {
     LiveRange *ranges;
     Use *uses;
     Interval first;
+    const Interval *latest; /* The last that was looked up. Positions mostly rise. */
     uint32_t end;
     struct Lifetime *partner; /* A phi that it flows into. */
     X64Register hint;

@@ -20,6 +20,7 @@ typedef struct {
     bool for_image;  /* The code must suit any launch, so it bets on nothing. */
     bool uses_profile;
     bool prunes;        /* What the interpreter has never seen is left out. */
+    uint32_t doubt;     /* How many more runs a profile must have, since bets were lost before. */
     LIST(Zone *) zones; /* The code dies with any of them. */
     Zone *zone;         /* Its own, if there are any of those. */
     LIST(Assumption) assumptions;
@@ -31,6 +32,8 @@ bool parse_method(Compilation *compilation);
 
 /* structure.c: drops unreachable blocks, and finds the order, the dominators and the loops. */
 void structure_analyze(Graph *graph);
+/* The part of that which is enough while the edges are the same: each loop's blocks and writes. */
+void structure_describe_loops(Graph *graph);
 /* Puts each loop's blocks together, and the cold ones last. */
 void structure_lay_out(Graph *graph);
 

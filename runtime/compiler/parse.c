@@ -211,7 +211,7 @@ static void parse_branch(Parser *parser) {
         scope->flow.starting_at[unseen]->loop_depth < scope->flow.starting_at[seen]->loop_depth &&
         scope->caller == NULL && parser->compilation->osr_pc != NO_OSR;
     if (parser->compilation->prunes && (is_taken || profile.taken == 0) && !ends_loop &&
-        profile.taken + profile.not_taken >= MIN_RUNS_TO_PRUNE &&
+        profile.taken + profile.not_taken >= MIN_RUNS_TO_PRUNE + parser->compilation->doubt &&
         facts_decide(graph->current, test) == TRUTH_UNKNOWN &&
         !parser_has_trapped(parser, TRAP_UNREACHED)) {
         assume_outcome(parser, instruction, !is_taken);

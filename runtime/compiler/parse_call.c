@@ -11,7 +11,7 @@
 #define MAX_DEPTH 12
 #define MAX_FORCED_DEPTH 60
 #define NODE_BUDGET 1200
-#define HOT_NODE_BUDGET 3000
+#define NODES_PER_INSTRUCTION 2
 #define FORCED_NODE_BUDGET 12000
 #define LARGE_CODE_BYTES 1800
 #define HOT_FREQUENCY 0.2F
@@ -68,7 +68,9 @@ static uint32_t size_limit(const Parser *parser, const Call *call, const Method 
     }
     bool is_hot = compilation->uses_profile && frequency >= HOT_FREQUENCY &&
                   (call->runs >= HOT_SITE_COUNT || has_new_object(call));
-    if (nodes > (is_hot ? HOT_NODE_BUDGET : NODE_BUDGET) || parser->scope->depth >= MAX_DEPTH ||
+    /* A large method's own nodes leave room for its small hot callees. */
+    uint32_t own_nodes = compilation->method->code->instruction_count * NODES_PER_INSTRUCTION;
+    if (nodes > NODE_BUDGET + (is_hot ? own_nodes : 0) || parser->scope->depth >= MAX_DEPTH ||
         frequency < WARM_FREQUENCY) {
         return nodes < FORCED_NODE_BUDGET ? TRIVIAL_SIZE : 0;
     }
@@ -183,6 +185,7 @@ static void call_seen_classes(Parser *parser, Call *call, const Site *site, Meth
     compile_keep(parser->compilation, address_to_pointer(seen.seen[0]));
     compile_keep(parser->compilation, address_to_pointer(seen.seen[1]));
     bool is_complete = parser->compilation->prunes && seen.other_count == 0 &&
+                       call->runs >= parser->compilation->doubt &&
                        !parser_has_trapped(parser, TRAP_CLASS);
     float remaining =
         (float)seen.seen_count[0] + (float)seen.seen_count[1] + (float)seen.other_count + 1;

@@ -26,6 +26,7 @@
 #define NATIVE_CALLS_BETWEEN_SAMPLES 2003
 
 #define THROWS_BEFORE_RECOMPILING 4
+#define DOUBT 12 /* Runs, for the square of the number of lost bets. */
 #define MAX_SPECULATIVE_COMPILES 30
 #define MAX_COMPILES 60
 #define MAX_NESTED_DEOPTIMIZATIONS 100
@@ -83,6 +84,7 @@ void policy_compile(Thread *self, Method *method, uint32_t osr_pc, Arena arena) 
                                .method = method,
                                .osr_pc = osr_pc,
                                .uses_profile = options.mode == MODE_MIXED,
+                               .doubt = method->compile_count * method->compile_count * DOUBT,
                                .prunes = options.mode == MODE_MIXED &&
                                          method->compile_count < MAX_SPECULATIVE_COMPILES};
     compile_keep(&compilation, method);

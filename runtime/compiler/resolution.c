@@ -9,10 +9,14 @@ Location allocation_location(const Allocation *allocation, const Node *value, ui
     if (value->block == NULL) {
         return value->operation == IR_THREAD ? THREAD_REGISTER : NO_LOCATION;
     }
-    const Interval *interval = &lifetime_of(allocation, value)->first;
+    Lifetime *lifetime = lifetime_of(allocation, value);
+    const Interval *interval = lifetime->latest != NULL && lifetime->latest->from <= position
+                                   ? lifetime->latest
+                                   : &lifetime->first;
     while (interval->next != NULL && interval->next->from <= position) {
         interval = interval->next;
     }
+    lifetime->latest = interval;
     return location_of(interval);
 }
 

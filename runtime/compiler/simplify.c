@@ -148,6 +148,7 @@ static void enter_block(Graph *graph, Block *block, bool has_unseen_predecessor)
 }
 
 void simplify_values(Graph *graph) {
+    bool has_lost_edges = false;
     ir_forget(graph);
     FOR_EACH(block, graph->order) {
         uint32_t unseen = 0;
@@ -159,14 +160,20 @@ void simplify_values(Graph *graph) {
             continue;
         }
         enter_block(graph, block, unseen > 0);
+        uint32_t edges = block->successors.count;
         FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
             if (!add_again(graph, node)) {
                 break;
             }
         }
+        has_lost_edges |= block->successors.count != edges;
     }
     graph->current = NULL;
-    structure_analyze(graph);
+    if (has_lost_edges) {
+        structure_analyze(graph);
+    } else {
+        structure_describe_loops(graph);
+    }
     simplify_phis(graph);
 }
 

@@ -132,6 +132,17 @@ static void add_to_loops(Graph *graph, Block *block) {
     }
 }
 
+void structure_describe_loops(Graph *graph) {
+    FOR_EACH(loop, graph->loops) {
+        loop->blocks.count = 0;
+        loop->writes.count = 0;
+        loop->has_barrier = false;
+    }
+    FOR_EACH(block, graph->order) {
+        add_to_loops(graph, block);
+    }
+}
+
 void structure_analyze(Graph *graph) {
     find_order(graph);
     find_dominators(graph);
@@ -141,9 +152,7 @@ void structure_analyze(Graph *graph) {
             find_loop(graph, graph->order.items[i]);
         }
     }
-    FOR_EACH(block, graph->order) {
-        add_to_loops(graph, block);
-    }
+    structure_describe_loops(graph);
 }
 
 static bool is_cold(const Block *block) {
