@@ -7,6 +7,7 @@
 #define MIN_SHARE_OF_ROUNDS 0.1F
 #define MAX_INDEX_FACTOR (1 << 12)
 #define MAX_INDEX_DEPTH 4
+#define MAX_ROUNDS_WITHOUT_POLL (1 << 16)
 
 typedef struct {
     Graph *graph;
@@ -20,6 +21,7 @@ typedef struct {
 /* Within `body`, the variable lies between its start and `last`, which is a long. */
 typedef struct {
     Node *variable;
+    Node *limit;
     Node *last;
     int64_t step;
     const Block *body;
@@ -163,6 +165,7 @@ static bool match_counter(const Optimizer *optimizer, Test stays, Counter *count
         return false;
     }
     counter->variable = stays.left;
+    counter->limit = stays.right;
     counter->step = amount;
     counter->last = ir_binary(graph, IR_ADD, widen(graph, stays.right),
                               long_constant(graph, !is_strict   ? 0
@@ -295,6 +298,25 @@ static bool predicate(const Optimizer *optimizer, const Counter *counter, const 
     return true;
 }
 
+/* Other threads may wait for a loop with few rounds, or with one for each element of an array. */
+static bool ends_soon(const Optimizer *optimizer, const Counter *counter) {
+    Range start = facts_range(optimizer->before, counter->variable->inputs[0]);
+    Range limit = facts_range(optimizer->before, counter->limit);
+    if ((counter->step > 0 ? (int64_t)limit.high - start.low : (int64_t)start.high - limit.low) <=
+        MAX_ROUNDS_WITHOUT_POLL) {
+        return true;
+    }
+    FOR_EACH(block, optimizer->loop->blocks) {
+        FOR_EACH_NODE(node, block->first) {
+            if (ir_is_access(node) && node->inputs[1] != NULL &&
+                slope_of(optimizer->loop, counter, node->inputs[1], 0) != 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void optimize_counted(const Optimizer *optimizer, const Counter *counter, bool drops_poll) {
     const Loop *loop = optimizer->loop;
     FOR_EACH(block, loop->blocks) {
@@ -341,7 +363,8 @@ void loops_optimize(Compilation *compilation) {
         if (find_counter(&optimizer, &counter)) {
             /* The polls of image code also take samples. */
             optimize_counted(&optimizer, &counter,
-                             !loop->has_inner_loop && !compilation->for_image);
+                             !loop->has_inner_loop && !compilation->for_image &&
+                                 ends_soon(&optimizer, &counter));
         }
         ir_append(graph, optimizer.before, terminator);
     }

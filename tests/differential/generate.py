@@ -553,7 +553,8 @@ def program(seed: int) -> str:
         methods="\n".join(methods),
         state=each_type(
             "        sum = Check.mix(Check.mix(sum, {0}Static), shared.{0}Field);\n"
-            "        sum = Check.mix(sum, Arrays.hashCode({0}Array) + 3L * Arrays.hashCode({0}Other));"
+            "        sum = Check.mix(sum, Arrays.hashCode({0}Array));\n"
+            "        sum = Check.mix(sum, Arrays.hashCode({0}Other));"
         ),
         length=ARRAY_LENGTH,
         filling=each_type("            {0}Array[i] = ({0}) (i * 0x9E3779B9 >> i);"),

@@ -89,7 +89,8 @@ class LinkedHotUser implements Runnable {
         int errors = 0;
         for (int i = 0; i < 40_000; i++) {
             try {
-                sum += count(i > 30_000 && i % 100 == 0 ? new LinkedOldWidened() : receivers[i % 4]);
+                boolean isOdd = i > 30_000 && i % 100 == 0;
+                sum += count(isOdd ? new LinkedOldWidened() : receivers[i % 4]);
             } catch (IncompatibleClassChangeError e) {
                 errors++;
             }

@@ -6,6 +6,8 @@ public class OptimizedLoops {
     static final int ROUNDS = 4_000;
     static final Random random = new Random(1);
     static Object escaped;
+    static volatile int progress;
+    static volatile boolean isStopped;
 
     static void ints(int[] target, int[] source, int from, int to, int factor) {
         for (int i = from; i < to; i++) {
@@ -130,6 +132,22 @@ public class OptimizedLoops {
         }
     }
 
+    static void collectDuringLongLoop() throws InterruptedException {
+        Thread worker = new Thread(() -> {
+            for (int i = 0; i < Integer.MAX_VALUE && !isStopped; i++) {
+                progress = i;
+            }
+            System.out.println("stopped before its end: " + isStopped);
+        });
+        worker.start();
+        while (progress < 3_000_000) {
+            Thread.sleep(1);
+        }
+        System.gc();
+        isStopped = true;
+        worker.join();
+    }
+
     static long nested(int size) {
         long sum = 0;
         for (int i = 0; i < size; i++) {
@@ -173,8 +191,10 @@ public class OptimizedLoops {
         if (size > 20) {
             lowered += moved(bytes, second, chars, round % 5, round % 7);
         }
-        return lowered + Arrays.deepHashCode(new Object[] {first, second, bytes, shorts, chars, doubles, floats})
-                + sum(first, size / 5, size - size / 5, round) + longs(random.longs(size).toArray(), round)
+        Object[] arrays = {first, second, bytes, shorts, chars, doubles, floats};
+        return Arrays.deepHashCode(arrays)
+                + lowered + sum(first, size / 5, size - size / 5, round)
+                + longs(random.longs(size).toArray(), round)
                 + strided(second, 0, size / 2 - 1) + (locked(round) ? 1 : 0);
     }
 
@@ -187,7 +207,8 @@ public class OptimizedLoops {
         }
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
+        collectDuringLongLoop();
         long checksum = nested(150);
         for (int round = 0; round < ROUNDS; round++) {
             checksum = checksum * 31 + round(round);
@@ -200,7 +221,8 @@ public class OptimizedLoops {
         attempt("negative start", values, () -> ints(values, values, -1, 50, 1));
         attempt("offset overflows", values, () -> sum(values, Integer.MAX_VALUE, 40, -1));
         for (int from : new int[] {-1, 7, 8, Integer.MAX_VALUE}) {
-            attempt("copy from " + from, values, () -> moved(new byte[20], values, new char[9], from, 0));
+            attempt("copy from " + from, values,
+                    () -> moved(new byte[20], values, new char[9], from, 0));
         }
         attempt("limit overflows", values, () -> strided(values, 0, Integer.MAX_VALUE));
     }
