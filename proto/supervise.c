@@ -76,13 +76,22 @@ static void stop_with_child(const Supervisor *supervisor, int number) {
     }
 }
 
+/* The kernel sends these only to a terminal's whole group, which is so known before the witness is.
+ */
+static bool is_from_terminal(const struct signalfd_siginfo *received) {
+    uint32_t number = received->ssi_signo;
+    return received->ssi_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGWINCH || number == SIGTSTP ||
+            number == SIGTTIN || number == SIGTTOU);
+}
+
 static void forward_signal(Supervisor *supervisor, int signals) {
     struct signalfd_siginfo received;
     if (read(signals, &received, sizeof received) != sizeof received) {
         return;
     }
     int number = (int)received.ssi_signo;
-    if (!witness_saw(&supervisor->witness, number)) {
+    if (!witness_saw(&supervisor->witness, number) && !is_from_terminal(&received)) {
         signal_child(supervisor, number);
     } else if (!supervisor->shares_process_group) {
         killpg(supervisor->child, number);
