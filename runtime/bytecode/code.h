@@ -229,4 +229,3 @@ Type instruction_result_type(const Instruction *instruction);
 /* Writes the widened type of each register that is live just before the instruction (what it and
  * its handlers read included), and TYPE_VOID for the others. These are the reference maps too. */
 void code_live_types(const Code *code, uint32_t pc, Type *types);
-void code_print(const Method *method);

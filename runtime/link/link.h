@@ -108,7 +108,6 @@ Method *link_new_method(Class *owner, const Symbol *name, const Symbol *descript
 Class *class_of_mirror(const Object *mirror);
 Object *class_protection_domain(const Class *class);              /* NULL for system code. */
 Object *class_module(const Class *class);                         /* Its java.lang.Module. */
-const Symbol *class_module_version(const Class *class);           /* NULL if it has none. */
 const char *class_java_name(Arena *arena, const Class *class);    /* As Class.getName gives it. */
 const char *method_java_name(Arena *arena, const Method *method); /* "int a.B.c(long, a.D[])". */
 /* As method_java_name; a NULL class is left out. */

@@ -105,10 +105,6 @@ Object *class_module(const Class *class) {
     return KNOWN_GET(class->mirror, Class_module);
 }
 
-const Symbol *class_module_version(const Class *class) {
-    return class->package->module->version;
-}
-
 void module_adopt_mirror(Module *module, Object *mirror) {
     WITH_LOCK(&modules_lock);
     KNOWN_SET(mirror, Class_module, module_object(module));

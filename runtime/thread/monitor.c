@@ -246,7 +246,7 @@ static Monitor *inflate_held(Object *object) {
 }
 
 /* Returns whether it was notified. */
-static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline, bool is_interruptible) {
+static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline) {
     Waiter waiter = {.thread = self, .state = WAITER_WAITING};
     uint32_t further_entries = monitor->further_entries;
     TAILQ_INSERT_TAIL(&monitor->waiting, &waiter, link);
@@ -255,7 +255,7 @@ static bool await_notice(Thread *self, Monitor *monitor, int64_t deadline, bool 
     self->awaited_monitor = monitor;
     release(monitor);
     while (LOAD_ACQUIRE(&waiter.state) != WAITER_WOKEN && !deadline_has_passed(deadline) &&
-           !(is_interruptible && java_thread_is_interrupted(self))) {
+           !java_thread_is_interrupted(self)) {
         thread_block(self, deadline);
     }
     acquire(self, monitor);
@@ -279,13 +279,8 @@ bool monitor_wait(Thread *self, Object *object, int64_t milliseconds) {
     int64_t deadline = milliseconds == 0 ? NO_DEADLINE : deadline_after(milliseconds, MILLISECOND);
     java_thread_set_status(self, milliseconds == 0 ? STATUS_WAITING : STATUS_WAITING_TIMED);
     /* A notice must not be lost, so it wins over an interrupt, which stays set. */
-    return await_notice(self, inflate_held(object), deadline, true) ||
+    return await_notice(self, inflate_held(object), deadline) ||
            java_thread_check_interrupt(self, NULL);
-}
-
-void monitor_wait_uninterruptibly(Thread *self, Object *object) {
-    ASSERT(monitor_is_held(self, object));
-    await_notice(self, inflate_held(object), NO_DEADLINE, false);
 }
 
 bool monitor_notify(Thread *self, Object *object, bool all) {

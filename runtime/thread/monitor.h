@@ -22,8 +22,6 @@ bool monitor_exit(Thread *self, Object *object); /* Reaches a safepoint only to 
 bool monitor_is_held(const Thread *self, const Object *object);
 bool monitor_wait(Thread *self, Object *object, int64_t milliseconds); /* 0: no time limit. */
 bool monitor_notify(Thread *self, Object *object, bool all);
-/* For the VM's own waiting, on a monitor that the thread holds. */
-void monitor_wait_uninterruptibly(Thread *self, Object *object);
 
 /* For JNI, whose monitors no frame releases: a thread remembers them, and leaves them as it ends.
  */

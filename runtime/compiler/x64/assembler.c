@@ -164,11 +164,6 @@ void x64_arithmetic(X64Assembler *assembler, X64Arithmetic operation, X64Width w
     x64_emit(assembler, operation << 3 | 3, width, target, source);
 }
 
-void x64_arithmetic_to(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
-                       X64Operand target, X64Register source) {
-    x64_emit(assembler, operation << 3 | 1, width, source, target);
-}
-
 void x64_arithmetic_immediate(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
                               X64Operand target, int64_t value) {
     bool is_short = width != X64_BYTE && fits_byte(value);

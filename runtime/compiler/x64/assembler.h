@@ -186,8 +186,6 @@ void x64_vex256(X64Assembler *assembler, X64Opcode opcode, X64Register name, X64
 
 void x64_arithmetic(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
                     X64Register target, X64Operand source);
-void x64_arithmetic_to(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
-                       X64Operand target, X64Register source);
 void x64_arithmetic_immediate(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
                               X64Operand target, int64_t value);
 void x64_test_immediate(X64Assembler *assembler, X64Width width, X64Operand operand, int64_t value);
