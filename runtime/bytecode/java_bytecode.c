@@ -259,6 +259,20 @@ Type java_constant_type(const ClassFile *file, uint32_t index) {
     }
 }
 
+bool java_is_callable(const ClassFile *file, const JavaInstruction *call) {
+    switch (call->opcode) {
+    case OP_INVOKE_VIRTUAL:
+        return class_file_has(file, call->operand, CONSTANT_METHOD);
+    case OP_INVOKE_INTERFACE:
+        return class_file_has(file, call->operand, CONSTANT_INTERFACE_METHOD);
+    case OP_INVOKE_ADAPTER:
+        return class_file_has(file, call->operand, CONSTANT_INVOKE_DYNAMIC);
+    default:
+        return class_file_has(file, call->operand, CONSTANT_METHOD) ||
+               class_file_has(file, call->operand, CONSTANT_INTERFACE_METHOD);
+    }
+}
+
 bool java_parse_signature(const Symbol *descriptor, JavaSignature *signature) {
     const char *next = descriptor->text + 1;
     signature->count = 0;

@@ -55,6 +55,8 @@ uint32_t java_handler_count(const CodeAttribute *code);
 JavaHandler java_handler(const CodeAttribute *code, uint32_t index);
 /* The widened type that ldc gives, or TYPE_VOID if the entry cannot be loaded. */
 Type java_constant_type(const ClassFile *file, uint32_t index);
+/* Whether the call's constant is of a kind that it takes in the newest class files. */
+bool java_is_callable(const ClassFile *file, const JavaInstruction *call);
 
 #define MAX_PARAMETERS 255
 

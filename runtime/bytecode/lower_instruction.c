@@ -3,8 +3,6 @@
 #include "link/link.h"
 #include "openjdk/handle_calls.h"
 
-#define MAX_DIMENSIONS 255
-
 static bool require(Lowering *lowering, bool condition, const char *problem) {
     if (!condition) {
         emitter_fail(lowering->emitter, problem);
@@ -135,20 +133,6 @@ static void lower_with_arguments(Lowering *lowering, Instruction instruction, Ar
     emit_with_result(lowering, instruction);
 }
 
-static bool is_callable(const ClassFile *file, const JavaInstruction *source) {
-    switch (source->opcode) {
-    case OP_INVOKE_VIRTUAL:
-        return class_file_has(file, source->operand, CONSTANT_METHOD);
-    case OP_INVOKE_INTERFACE:
-        return class_file_has(file, source->operand, CONSTANT_INTERFACE_METHOD);
-    case OP_INVOKE_ADAPTER:
-        return class_file_has(file, source->operand, CONSTANT_INVOKE_DYNAMIC);
-    default:
-        return class_file_has(file, source->operand, CONSTANT_METHOD) ||
-               class_file_has(file, source->operand, CONSTANT_INTERFACE_METHOD);
-    }
-}
-
 /* Whether the list has the handle, or the receiver and MemberName, that an intrinsic reads. */
 static bool fits_intrinsic(const Instruction *call, const ArgumentList *list) {
     bool has_receiver = call->opcode == OP_INVOKE_BASIC || call->immediate != OP_INVOKE_STATIC;
@@ -176,7 +160,7 @@ static Instruction choose_call(const Lowering *lowering, const JavaInstruction *
 }
 
 static void lower_call(Lowering *lowering, const JavaInstruction *source) {
-    if (!require_constant(lowering, is_callable(lowering->file, source))) {
+    if (!require_constant(lowering, java_is_callable(lowering->file, source))) {
         return;
     }
     MemberReference callee = class_file_member_reference(lowering->file, (uint16_t)source->operand);
@@ -210,7 +194,7 @@ static int32_t count_dimensions(Lowering *lowering, const JavaInstruction *sourc
 static void lower_class_operation(Lowering *lowering, const JavaInstruction *source) {
     int32_t dimensions = count_dimensions(lowering, source);
     require(lowering, source->opcode != OP_NEW || dimensions == 0, "Illegal new instruction");
-    require(lowering, source->opcode != OP_NEW_ARRAY || dimensions < MAX_DIMENSIONS,
+    require(lowering, source->opcode != OP_NEW_ARRAY || dimensions < MAX_ARRAY_DIMENSIONS,
             "Array with too many dimensions");
     lower_with_site(lowering, source, source->type);
     const Instruction *cast = emitter_last(lowering->emitter);

@@ -138,6 +138,10 @@ static inline VerifyType verify_local(const VerifyFrame *frame, uint32_t index) 
     return index < frame->local_count ? frame->locals[index] : VERIFY_TOP;
 }
 
+static inline bool verify_is_old_class_file(const Verifier *verifier) {
+    return verifier->infers && !verifier->file->is_dalvik;
+}
+
 static inline bool verify_starts_instruction(const Verifier *verifier, uint32_t pc) {
     return pc < verifier->code.bytecode.size &&
            (verifier->marks[pc] & VERIFY_STARTS_INSTRUCTION) != 0;
@@ -184,9 +188,11 @@ VerifyFrame verify_copy_frame(Verifier *verifier, const VerifyFrame *frame);
 /* Lets the locals flow to each handler that covers the current instruction. */
 void verify_handlers(Verifier *verifier);
 
+/* verify_operands.c. The rest rely on it for the instruction's constant. */
+void verify_operands(Verifier *verifier, const JavaInstruction *instruction);
+
 /* verify_instruction.c. Fills in the marks. */
 void verify_scan(Verifier *verifier);
-void verify_switch_layout(Verifier *verifier, const JavaInstruction *instruction);
 /* Applies the instruction at `pc` to the frame. Gives the next pc, and whether control goes on. */
 bool verify_instruction(Verifier *verifier, uint32_t *next_pc);
 
@@ -194,11 +200,13 @@ bool verify_instruction(Verifier *verifier, uint32_t *next_pc);
 VerifyMember verify_read_member(Verifier *verifier, uint16_t index); /* Of a suitable entry. */
 /* That an object of that type may be used for the member, should it be protected. */
 void verify_check_protected(Verifier *verifier, const VerifyMember *member, VerifyType object);
+/* That invokespecial may name the member's class. It is not a constructor. */
+void verify_special_target(Verifier *verifier, const VerifyMember *member, ConstantTag tag);
 void verify_field_access(Verifier *verifier, const JavaInstruction *instruction);
 void verify_invocation(Verifier *verifier, const JavaInstruction *instruction);
 
 /* The static constraints (JVMS 4.9.1), which also bind the code that inference never reaches. */
-void verify_operands(Verifier *verifier);
+void verify_all_operands(Verifier *verifier);
 /* Each verifies a method, from its initial frame. */
 void verify_by_stack_map(Verifier *verifier);
 void verify_by_inference(Verifier *verifier);

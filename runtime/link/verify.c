@@ -114,7 +114,7 @@ static void verify_methods(Verifier *verifier) {
         verifier->code = class_file_code(verifier->file, info);
         verify_scan(verifier);
         if (verifier->infers) {
-            verify_operands(verifier);
+            verify_all_operands(verifier);
         }
         verifier->pc = 0;
         set_up_frame(verifier);

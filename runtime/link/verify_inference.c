@@ -128,54 +128,24 @@ static bool has_legal_targets(const Verifier *verifier, const JavaInstruction *i
     return is_legal;
 }
 
-/* What is wrong with the operand, or NULL. */
-static const char *find_operand_fault(const Verifier *verifier,
-                                      const JavaInstruction *instruction) {
-    const ClassFile *file = verifier->file;
-    uint32_t operand = (uint32_t)instruction->operand;
-    bool fits = true;
-    switch (instruction->form) {
-    case FORM_IF:
-    case FORM_GOTO:
-    case FORM_JSR:
-    case FORM_SWITCH:
-        return has_legal_targets(verifier, instruction) ? NULL : BAD_TARGET;
-    case FORM_LOAD:
-    case FORM_STORE:
-    case FORM_INCREMENT:
-    case FORM_RET:
-        fits = operand + type_is_wide(instruction->type) < verifier->code.max_locals;
-        return fits ? NULL : "Illegal local variable number";
-    case FORM_POOL_CONSTANT:
-        fits = java_constant_type(file, operand) != TYPE_VOID;
-        break;
-    case FORM_FIELD:
-        fits = class_file_has(file, operand, CONSTANT_FIELD);
-        break;
-    case FORM_INVOKE:
-        fits = class_file_has(file, operand, CONSTANT_METHOD) ||
-               class_file_has(file, operand, CONSTANT_INTERFACE_METHOD);
-        break;
-    case FORM_CLASS:
-    case FORM_MULTI_ARRAY:
-        fits = class_file_has(file, operand, CONSTANT_CLASS);
-        break;
-    default:
-        break;
+/* Type checking finds these flaws by its frames, as it passes every instruction. */
+static void check_places(Verifier *verifier, const JavaInstruction *instruction) {
+    JavaForm form = instruction->form;
+    bool names_local = (form >= FORM_LOAD && form <= FORM_INCREMENT) || form == FORM_RET;
+    if (form >= FORM_IF && form <= FORM_SWITCH && !has_legal_targets(verifier, instruction)) {
+        verify_fail(verifier, BAD_TARGET);
+    } else if (names_local && instruction->operand + type_is_wide(instruction->type) >=
+                                  verifier->code.max_locals) {
+        verify_fail(verifier, "Illegal local variable number");
     }
-    return fits ? NULL : "Illegal type in constant pool";
 }
 
-void verify_operands(Verifier *verifier) {
+void verify_all_operands(Verifier *verifier) {
     for (uint32_t pc = 0; pc < verifier->code.bytecode.size && !verifier->failed;) {
         JavaInstruction instruction = java_decode(verifier->code.bytecode, pc);
-        const char *fault = find_operand_fault(verifier, &instruction);
         verifier->pc = pc;
-        if (fault != NULL) {
-            verify_fail(verifier, "%s", fault);
-        } else if (instruction.form == FORM_SWITCH) {
-            verify_switch_layout(verifier, &instruction);
-        }
+        check_places(verifier, &instruction);
+        verify_operands(verifier, &instruction);
         pc = instruction.next;
     }
 }

@@ -2,29 +2,10 @@
 #include "link/verifier.h"
 
 #define BAD_LOCAL "Bad local variable type"
-#define FIRST_VERSION_WITH_CLASS_CONSTANTS 49
-#define FIRST_VERSION_WITH_ANY_PADDING 51
 
 static void mark_target(Verifier *verifier, uint32_t pc) {
     if (pc < verifier->code.bytecode.size) {
         verifier->marks[pc] |= VERIFY_IS_TARGET;
-    }
-}
-
-void verify_switch_layout(Verifier *verifier, const JavaInstruction *instruction) {
-    for (uint32_t pc = instruction->pc + 1; pc % sizeof(int32_t) != 0; pc++) {
-        if (verifier->code.bytecode.data[pc] != 0 &&
-            verifier->file->major_version < FIRST_VERSION_WITH_ANY_PADDING) {
-            verify_fail(verifier, "Nonzero padding byte in lookupswitch or tableswitch");
-        }
-    }
-    int64_t previous_key = INT64_MIN;
-    for (int32_t i = 0; i < instruction->extra; i++) {
-        SwitchCase item = java_switch_case(verifier->code.bytecode, instruction, (uint32_t)i);
-        if (item.key <= previous_key) {
-            verify_fail(verifier, "Bad lookupswitch instruction");
-        }
-        previous_key = item.key;
     }
 }
 
@@ -53,10 +34,15 @@ static VerifyType named(const char *name) {
     return verify_named(symbol_of(name));
 }
 
-/* Any reference will do for TYPE_REFERENCE. */
-static void pop_operand(Verifier *verifier, Type type) {
+/* Type checking lets any instruction compare or lock an uninitialized object. Inference only lets
+ * it be compared with null. */
+static void pop_operand(Verifier *verifier, Opcode opcode, Type type) {
     if (type == TYPE_REFERENCE) {
-        verify_pop_reference(verifier);
+        if (!verifier->infers || opcode == OP_IF_EQUAL_ZERO || opcode == OP_IF_NOT_EQUAL_ZERO) {
+            verify_pop_reference(verifier);
+        } else {
+            verify_pop(verifier, verifier->object_type);
+        }
     } else if (type != TYPE_VOID) {
         verify_pop(verifier, verify_type_of_primitive(type));
     }
@@ -66,7 +52,8 @@ static void pop_operand(Verifier *verifier, Type type) {
 static void apply_opcode(Verifier *verifier, const JavaInstruction *instruction) {
     const OpcodeInfo *info = &opcode_info[instruction->opcode];
     for (size_t i = COUNT_OF(info->inputs); i-- > 0;) {
-        pop_operand(verifier, operand_type(info->inputs[i], instruction->type));
+        pop_operand(verifier, instruction->opcode,
+                    operand_type(info->inputs[i], instruction->type));
     }
     Type result = operand_type(info->result, instruction->type);
     if (result != TYPE_VOID) {
@@ -80,9 +67,6 @@ static VerifyType type_of_reference_constant(Verifier *verifier, uint16_t index)
     case CONSTANT_STRING:
         return named("java/lang/String");
     case CONSTANT_CLASS:
-        if (file->major_version < FIRST_VERSION_WITH_CLASS_CONSTANTS) {
-            verify_fail(verifier, "Illegal type in constant pool");
-        }
         return named("java/lang/Class");
     case CONSTANT_METHOD_HANDLE:
         return named("java/lang/invoke/MethodHandle");
@@ -97,13 +81,8 @@ static VerifyType type_of_reference_constant(Verifier *verifier, uint16_t index)
 static void load_constant(Verifier *verifier, const JavaInstruction *instruction) {
     uint16_t index = (uint16_t)instruction->operand;
     Type type = java_constant_type(verifier->file, index);
-    if (type == TYPE_VOID || type_is_wide(type) != type_is_wide(instruction->type)) {
-        verify_fail(verifier, "Illegal type at constant pool entry %u", index);
-    } else if (type == TYPE_REFERENCE) {
-        verify_push(verifier, type_of_reference_constant(verifier, index));
-    } else {
-        verify_push(verifier, verify_type_of_primitive(type));
-    }
+    verify_push(verifier, type == TYPE_REFERENCE ? type_of_reference_constant(verifier, index)
+                                                 : verify_type_of_primitive(type));
 }
 
 static VerifyType read_typed_local(Verifier *verifier, const JavaInstruction *instruction) {
@@ -244,24 +223,17 @@ static void return_value(Verifier *verifier, Type type) {
     }
 }
 
-static uint32_t dimensions_of(VerifyType type) {
-    return (uint32_t)strspn(verify_name(type)->text, "[");
-}
-
 static void use_class(Verifier *verifier, const JavaInstruction *instruction) {
     VerifyType class = verify_type_of_constant(verifier, (uint32_t)instruction->operand);
     if (instruction->opcode == OP_NEW) {
-        if (verify_is_array(class)) {
-            verify_fail(verifier, "Illegal new instruction");
-        }
-        /* An object from this instruction's last execution must not share the new one's fate. */
+        /* An object from this instruction's last execution must not share the new one's fate.
+         * A stack map that holds one cannot be reached. */
         VerifyType made = VERIFY_TYPE(VERIFY_TAG_UNINITIALIZED, instruction->pc);
-        verify_replace(verifier, made, VERIFY_TOP);
+        if (verifier->infers) {
+            verify_replace(verifier, made, VERIFY_TOP);
+        }
         verify_push(verifier, made);
     } else if (instruction->opcode == OP_NEW_ARRAY) {
-        if (dimensions_of(class) == MAX_ARRAY_DIMENSIONS) {
-            verify_fail(verifier, "Illegal anewarray instruction, array has too many dimensions");
-        }
         verify_pop(verifier, VERIFY_INT);
         verify_push(verifier, verify_array_of(verifier, class));
     } else {
@@ -272,19 +244,12 @@ static void use_class(Verifier *verifier, const JavaInstruction *instruction) {
 
 static void new_primitive_array(Verifier *verifier, int32_t code) {
     Type element = type_from_array_code(code);
-    if (element == TYPE_COUNT) {
-        verify_fail(verifier, "Illegal primitive array type");
-        return;
-    }
     verify_pop(verifier, VERIFY_INT);
     verify_push(verifier, named((char[]){'[', type_info[element].letter, '\0'}));
 }
 
 static void new_multi_array(Verifier *verifier, const JavaInstruction *instruction) {
     VerifyType class = verify_type_of_constant(verifier, (uint32_t)instruction->operand);
-    if (instruction->extra == 0 || (uint32_t)instruction->extra > dimensions_of(class)) {
-        verify_fail(verifier, "Illegal dimension in multianewarray instruction");
-    }
     for (int32_t i = 0; i < instruction->extra; i++) {
         verify_pop(verifier, VERIFY_INT);
     }
@@ -292,9 +257,6 @@ static void new_multi_array(Verifier *verifier, const JavaInstruction *instructi
 }
 
 static void branch(Verifier *verifier, const JavaInstruction *instruction) {
-    if (instruction->form == FORM_SWITCH && !verifier->infers) {
-        verify_switch_layout(verifier, instruction);
-    }
     apply_opcode(verifier, instruction);
     verifier->flow->branch(verifier, (uint32_t)instruction->operand);
     for (int32_t i = 0; instruction->form == FORM_SWITCH && i < instruction->extra; i++) {
@@ -382,7 +344,12 @@ static void apply(Verifier *verifier, const JavaInstruction *instruction) {
 bool verify_instruction(Verifier *verifier, uint32_t *next_pc) {
     JavaInstruction instruction = java_decode(verifier->code.bytecode, verifier->pc);
     verify_handlers(verifier);
-    apply(verifier, &instruction);
+    if (!verifier->infers) {
+        verify_operands(verifier, &instruction);
+    }
+    if (!verifier->failed) {
+        apply(verifier, &instruction);
+    }
     *next_pc = instruction.next;
     return java_falls_through(&instruction);
 }

@@ -2,27 +2,6 @@
 #include "link/link.h"
 #include "link/verifier.h"
 
-#define FIRST_VERSION_WITH_DEFAULT_METHODS 52
-
-static bool tag_suits(const ClassFile *file, const JavaInstruction *instruction) {
-    uint32_t index = (uint32_t)instruction->operand;
-    switch (instruction->opcode) {
-    case OP_INVOKE_VIRTUAL:
-        return class_file_has(file, index, CONSTANT_METHOD);
-    case OP_INVOKE_STATIC:
-    case OP_INVOKE_SPECIAL:
-        return class_file_has(file, index, CONSTANT_METHOD) ||
-               (class_file_has(file, index, CONSTANT_INTERFACE_METHOD) &&
-                file->major_version >= FIRST_VERSION_WITH_DEFAULT_METHODS);
-    case OP_INVOKE_INTERFACE:
-        return class_file_has(file, index, CONSTANT_INTERFACE_METHOD);
-    case OP_INVOKE_ADAPTER:
-        return class_file_has(file, index, CONSTANT_INVOKE_DYNAMIC);
-    default:
-        return class_file_has(file, index, CONSTANT_FIELD);
-    }
-}
-
 VerifyMember verify_read_member(Verifier *verifier, uint16_t index) {
     MemberReference reference = class_file_member_reference(verifier->file, index);
     VerifyType class =
@@ -32,15 +11,11 @@ VerifyMember verify_read_member(Verifier *verifier, uint16_t index) {
     return (VerifyMember){class, reference.name, reference.descriptor};
 }
 
-/* Gives its signature, or NULL on failure. */
+/* Gives its signature. */
 static const VerifySignature *read_member(Verifier *verifier, const JavaInstruction *instruction,
                                           VerifyMember *member) {
     const ClassFile *file = verifier->file;
     uint16_t index = (uint16_t)instruction->operand;
-    if (!tag_suits(file, instruction)) {
-        verify_fail(verifier, "Illegal type at constant pool entry %u", index);
-        return NULL;
-    }
     *member = verify_read_member(verifier, index);
     const VerifySignature **signature =
         &verifier->signatures[file->constants[file->constants[index].second].second];
@@ -50,8 +25,11 @@ static const VerifySignature *read_member(Verifier *verifier, const JavaInstruct
     return *signature;
 }
 
-/* The proper superclass of that name, or NULL. */
+/* The proper superclass of that name, or NULL. An interface in an old class file has none. */
 static const Class *find_superclass(const Verifier *verifier, VerifyType type) {
+    if (verify_is_old_class_file(verifier) && class_is_interface(verifier->class)) {
+        return NULL;
+    }
     const Class *super = verifier->class->super;
     while (super != NULL && super->name != verify_name(type)) {
         super = super->super;
@@ -102,17 +80,18 @@ static bool is_early_assignment(const Verifier *verifier, const VerifyMember *me
 void verify_field_access(Verifier *verifier, const JavaInstruction *instruction) {
     VerifyMember member;
     const VerifySignature *signature = read_member(verifier, instruction, &member);
-    if (signature == NULL) {
-        return;
-    }
     Opcode opcode = instruction->opcode;
     bool is_store = opcode == OP_PUT_FIELD || opcode == OP_PUT_STATIC;
+    bool has_object = opcode == OP_PUT_FIELD || opcode == OP_GET_FIELD;
+    if (has_object && !verifier->infers && verify_is_array(member.class)) {
+        verify_fail(verifier, "Expecting reference to class, but an array has no fields");
+    }
     if (is_store) {
         verify_pop(verifier, signature->result);
     }
     if (opcode == OP_PUT_FIELD && is_early_assignment(verifier, &member)) {
         verify_pop_slot(verifier);
-    } else if (opcode == OP_PUT_FIELD || opcode == OP_GET_FIELD) {
+    } else if (has_object) {
         verify_check_protected(verifier, &member, verify_pop(verifier, member.class));
     }
     if (!is_store) {
@@ -156,7 +135,14 @@ static bool is_own_or_direct_supertype(const Verifier *verifier, VerifyType type
     return type == verifier->own_type || type == verify_named(class->super->name);
 }
 
-static void check_special_target(Verifier *verifier, const VerifyMember *member, ConstantTag tag) {
+void verify_special_target(Verifier *verifier, const VerifyMember *member, ConstantTag tag) {
+    if (verifier->infers) {
+        if (member->class != verifier->own_type &&
+            find_superclass(verifier, member->class) == NULL) {
+            verify_fail(verifier, "Illegal use of nonvirtual function call");
+        }
+        return;
+    }
     if (is_own_or_direct_supertype(verifier, member->class)) {
         return;
     }
@@ -169,41 +155,14 @@ static void check_special_target(Verifier *verifier, const VerifyMember *member,
     }
 }
 
-/* invokeinterface and invokedynamic have two more bytes. */
-static void check_trailer(Verifier *verifier, const JavaInstruction *instruction,
-                          const VerifySignature *signature) {
-    uint32_t slots = 0;
-    if (instruction->opcode == OP_INVOKE_INTERFACE) {
-        slots = 1 + signature->count;
-        for (uint32_t i = 0; i < signature->count; i++) {
-            slots += verify_is_wide(signature->parameters[i]);
-        }
-    }
-    const uint8_t *trailer = verifier->code.bytecode.data + instruction->next - 2;
-    if (trailer[0] != slots || trailer[1] != 0) {
-        verify_fail(verifier, "Inconsistent args count operand or nonzero padding");
-    }
-}
-
 void verify_invocation(Verifier *verifier, const JavaInstruction *instruction) {
     VerifyMember member;
     const VerifySignature *signature = read_member(verifier, instruction, &member);
-    if (signature == NULL) {
-        return;
-    }
     Opcode opcode = instruction->opcode;
-    bool is_constructor = opcode == OP_INVOKE_SPECIAL && symbol_is(member.name, "<init>");
-    if (member.name->text[0] == '<' && (!is_constructor || signature->result != VERIFY_VOID)) {
-        verify_fail(verifier, "Illegal call to internal method");
-    } else if (opcode == OP_INVOKE_INTERFACE || opcode == OP_INVOKE_ADAPTER) {
-        check_trailer(verifier, instruction, signature);
-    } else if (opcode == OP_INVOKE_SPECIAL && !is_constructor) {
-        check_special_target(verifier, &member, verifier->file->tags[instruction->operand]);
-    }
     for (uint32_t i = signature->count; i-- > 0;) {
         verify_pop(verifier, signature->parameters[i]);
     }
-    if (is_constructor) {
+    if (opcode == OP_INVOKE_SPECIAL && symbol_is(member.name, "<init>")) {
         initialize_object(verifier, &member);
     } else if (opcode == OP_INVOKE_SPECIAL) {
         verify_pop(verifier, verifier->own_type);

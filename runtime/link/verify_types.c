@@ -101,6 +101,11 @@ static VerifyType reference_component(const Verifier *verifier, VerifyType type)
     return has_one ? verify_type_of_descriptor(verifier, name + 1) : VERIFY_TOP;
 }
 
+static bool is_interface_of_arrays(VerifyType type) {
+    return symbol_is(verify_name(type), "java/lang/Cloneable") ||
+           symbol_is(verify_name(type), "java/io/Serializable");
+}
+
 /* Any class passes for an interface, as calls check that at run time. So the target is loaded
  * first, and the source only if it must be. */
 static bool name_is_assignable(Verifier *verifier, VerifyType from, VerifyType to) {
@@ -113,15 +118,16 @@ static bool name_is_assignable(Verifier *verifier, VerifyType from, VerifyType t
         return source != VERIFY_TOP && target != VERIFY_TOP &&
                name_is_assignable(verifier, source, target);
     }
+    /* In old class files only an array of primitives passes for any interface; in DEX, all do. */
+    if (verify_is_old_class_file(verifier) && reference_component(verifier, from) != VERIFY_TOP) {
+        return is_interface_of_arrays(to);
+    }
     const Class *target = verify_load(verifier, to);
     if (target == NULL) {
         return false;
     }
     if (class_is_interface(target)) {
-        /* Old class files have always been allowed to pass an array for any interface. */
-        return !verify_is_array(from) || verifier->infers ||
-               symbol_is(target->name, "java/lang/Cloneable") ||
-               symbol_is(target->name, "java/io/Serializable");
+        return !verify_is_array(from) || verifier->infers || is_interface_of_arrays(to);
     }
     if (verify_is_array(from)) {
         return false;

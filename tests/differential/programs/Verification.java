@@ -22,7 +22,8 @@ public class Verification {
 
     static String link(int version, String method, String text) throws Exception {
         ClassWriter writer = new ClassWriter(0);
-        writer.visit(version, ACC_PUBLIC | ACC_ABSTRACT, "Own", null, SUPER, null);
+        writer.visit(version, ACC_PUBLIC | ACC_ABSTRACT, "Own", null, SUPER,
+                new String[] {"java/lang/Runnable"});
         writer.visitField(0, "own", "I", null, null);
         int split = method.indexOf('(');
         MethodVisitor code = writer.visitMethod(0, method.substring(0, split),
@@ -68,6 +69,14 @@ public class Verification {
         passes("[I", "[Ljava/lang/Object;");
         passes("[[I", "[Ljava/lang/Object;");
         passes("[Z", "[B");
+        for (String array : new String[] {"[[I", "[LMissing;", "[[LMissing;"}) {
+            passes(array, "Ljava/io/Serializable;");
+            passes(array, "Ljava/lang/Runnable;");
+            passes(array, "[Ljava/lang/Runnable;");
+            passes(array, "LMissing;");
+        }
+        rule("field of an array", "m([I)V", "aload 1; getfield [I length I; return");
+        rule("store to an array's field", "m([I)V", "aload 1; iconst_0; putfield [I f I; return");
     }
 
     static void objects() throws Exception {
@@ -94,6 +103,15 @@ public class Verification {
         rule("clone of a string", "m(Ljava/lang/String;)V", clone);
         rule("special on a stranger", "m(Ljava/lang/String;)V",
                 "aload 1; invokespecial java/lang/String length ()I; return");
+        for (String owner : new String[] {"Own", OBJECT, "java/lang/Runnable", "java/util/List",
+                "Missing"}) {
+            rule("special in " + owner, "m()V",
+                    "aload 0; invokespecial " + owner + " m ()V; return");
+        }
+        for (String use : new String[] {"monitorenter", "monitorexit", "ifnull a", "ifnonnull a",
+                "dup; if_acmpeq a", "aconst_null; if_acmpne a"}) {
+            rule("uninitialized " + use, "m()V", "new Own; " + use + "; label a; frame |; return");
+        }
     }
 
     static void flow() throws Exception {
@@ -109,6 +127,11 @@ public class Verification {
                 + "invokespecial " + SUPER + " <init> ()V; return");
         rule("unreachable local", "m()V", "return; iload 9; return");
         rule("unreachable half of a long", "m()V", "return; lload 4; return");
+        for (String call : new String[] {"invokevirtual Own m ()V", "invokestatic Own <init> ()V",
+                "invokevirtual Own m ()V interface", "invokestatic Own m ()V interface",
+                "invokeinterface Own m ()V class", "invokespecial java/lang/String m ()V"}) {
+            rule("unreachable " + call, "m()V", "return; " + call + "; return");
+        }
         rule("catching a string", "m()V",
                 "catch a b b java/lang/String; label a; return; label b; "
                         + "frame | java/lang/String; return");
