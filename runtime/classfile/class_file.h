@@ -85,7 +85,8 @@ typedef struct {
     uint16_t field_count;
     uint16_t method_count;
     uint16_t bootstrap_method_count;
-    bool is_dalvik; /* It is the extract of a DEX class: see dex/dex.h. */
+    bool is_dalvik;           /* It is the extract of a DEX class: see dex/dex.h. */
+    bool has_unclear_nesting; /* Its InnerClasses attribute then counts as empty. */
 } ClassFile;
 
 typedef struct {

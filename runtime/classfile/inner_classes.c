@@ -7,7 +7,7 @@
 
 Reader inner_classes_open(const ClassFile *file) {
     Reader reader = reader_of(class_file_attribute(file, file->attributes, "InnerClasses"));
-    size_t size = reader_u16(&reader) * sizeof(InnerClass);
+    size_t size = file->has_unclear_nesting ? 0 : reader_u16(&reader) * sizeof(InnerClass);
     size = MIN(size, reader.size - reader.offset);
     return reader_of((Bytes){reader_take(&reader, size), size});
 }

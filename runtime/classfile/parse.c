@@ -253,6 +253,9 @@ static bool read_member(Parser *parser, bool is_method, MemberInfo *member) {
         member->access = is_old ? ACC_STATIC : member->access & ACC_STATIC;
     }
     AttributePlace place = is_method ? IN_METHOD : IN_FIELD;
+    if (!is_method && (member->access & ACC_STATIC) != 0) {
+        place |= IN_STATIC_FIELD;
+    }
     member->attributes_offset = (uint32_t)parser->reader.offset;
     if (parser->is_trusted) {
         return parser_read_attributes(parser, place, member);

@@ -16,7 +16,7 @@ typedef struct {
 /* What a list of attributes belongs to. */
 typedef struct {
     AttributePlace place;
-    const MemberInfo *member;
+    MemberInfo *member;
     uint32_t code_length;
     uint16_t max_locals;
     Variables *variables;
@@ -114,14 +114,17 @@ static bool skip_body(Attribute *attribute) {
 }
 
 static bool check_constant_value(Attribute *attribute) {
-    const MemberInfo *field = attribute->holder->member;
-    if ((field->access & ACC_STATIC) == 0) {
-        return skip_body(attribute);
-    }
-    ConstantTag tag = tag_of_initial_value(field->descriptor);
+    ConstantTag tag = tag_of_initial_value(attribute->holder->member->descriptor);
     uint16_t index = reader_u16(&attribute->body);
     return (tag != CONSTANT_UNUSED && class_file_has(attribute->parser->file, index, tag)) ||
            parser_reject(attribute->parser, "Inconsistent constant value type");
+}
+
+/* Before Java 5 there was no flag, and reflection reports the attribute as one. */
+static bool mark_synthetic(Attribute *attribute) {
+    MemberInfo *member = attribute->holder->member;
+    *(member != NULL ? &member->access : &attribute->parser->file->access) |= ACC_SYNTHETIC;
+    return true;
 }
 
 static bool check_handlers(Attribute *attribute, uint32_t code_length) {
@@ -148,7 +151,7 @@ static bool check_handlers(Attribute *attribute, uint32_t code_length) {
 static bool check_code(Attribute *attribute) {
     Parser *parser = attribute->parser;
     Reader *body = &attribute->body;
-    const MemberInfo *method = attribute->holder->member;
+    MemberInfo *method = attribute->holder->member;
     reader_u16(body); /* max_stack */
     uint16_t max_locals = reader_u16(body);
     SCOPED_ARENA(arena);
@@ -233,12 +236,16 @@ static bool check_inner_classes(Attribute *attribute) {
         }
         LIST_APPEND(&arena, keys, entry_key(entry.inner, entry.outer, entry.name, entry.access));
     }
+    if (parser->file->is_dalvik) {
+        return true;
+    }
+    bool has_duplicate = entry_keys_find_duplicate(&keys) != NULL;
+    parser->file->has_unclear_nesting = parser_finds_nesting_unclear(parser, &keys);
     if (parser->file->major_version < JAVA_5) {
         reader_take(&attribute->body, attribute->body.size - attribute->body.offset);
         return true;
     }
-    return parser->file->is_dalvik || entry_keys_find_duplicate(&keys) == NULL ||
-           parser_reject(parser, "Duplicate entry in InnerClasses attribute");
+    return !has_duplicate || parser_reject(parser, "Duplicate entry in InnerClasses attribute");
 }
 
 static bool check_permitted_subclasses(Attribute *attribute) {
@@ -303,8 +310,8 @@ static const AttributeRule rules[] = {
     {"StackMapTable", IN_CODE, JAVA_6, false, NULL, skip_body},
     {"Signature", IN_DECLARATION, JAVA_5, false, "U", NULL},
     {"LocalVariableTypeTable", IN_CODE, JAVA_5, true, NULL, check_local_variable_types},
-    {"Exceptions", IN_METHOD, JAVA_1, true, "*C", NULL},
-    {"ConstantValue", IN_FIELD, JAVA_1, false, NULL, check_constant_value},
+    {"Exceptions", IN_METHOD, JAVA_1, false, "*C", NULL},
+    {"ConstantValue", IN_STATIC_FIELD, JAVA_1, false, NULL, check_constant_value},
     {"RuntimeVisibleAnnotations", IN_DECLARATION, JAVA_5, false, NULL, skip_body},
     {"SourceFile", IN_CLASS, JAVA_1, false, "U", NULL},
     {"InnerClasses", IN_CLASS, JAVA_1, false, NULL, check_inner_classes},
@@ -314,7 +321,7 @@ static const AttributeRule rules[] = {
     {"BootstrapMethods", IN_CLASS, JAVA_7, false, NULL, check_bootstrap_methods},
     {"MethodParameters", IN_METHOD, JAVA_1, false, NULL, check_method_parameters},
     {"Deprecated", IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, true, "", NULL},
-    {"Synthetic", IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, true, "", NULL},
+    {"Synthetic", IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, true, NULL, mark_synthetic},
     {"RuntimeVisibleParameterAnnotations", IN_METHOD, JAVA_5, false, NULL, skip_body},
     {"RuntimeVisibleTypeAnnotations", IN_DECLARATION, JAVA_5, false, NULL, skip_body},
     {"AnnotationDefault", IN_METHOD, JAVA_5, false, NULL, skip_body},
@@ -379,7 +386,7 @@ static bool read_list(Parser *parser, Reader *reader, const Holder *holder) {
     return true;
 }
 
-bool parser_read_attributes(Parser *parser, AttributePlace place, const MemberInfo *member) {
+bool parser_read_attributes(Parser *parser, AttributePlace place, MemberInfo *member) {
     Holder holder = {.place = place, .member = member};
     return read_list(parser, &parser->reader, &holder) && parser_is_intact(parser);
 }

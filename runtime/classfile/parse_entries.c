@@ -21,6 +21,53 @@ const uint64_t *entry_keys_find_duplicate(EntryKeys *keys) {
     return NULL;
 }
 
+/* An InnerClasses entry by its names. */
+typedef struct {
+    Address inner;
+    Address outer;
+    uint32_t walk; /* The first that came by, counted from 1. */
+} Nesting;
+
+static int compare_nestings(const void *left, const void *right) {
+    Address first = ((const Nesting *)left)->inner;
+    Address second = ((const Nesting *)right)->inner;
+    return (first > second) - (first < second);
+}
+
+/* Walks outwards from each class, until an earlier walk has shown the rest of the way. */
+static bool has_cycle(Nesting *nestings, uint32_t count) {
+    qsort(nestings, count, sizeof *nestings, compare_nestings);
+    for (uint32_t walk = 1; walk <= count; walk++) {
+        Nesting *at = &nestings[walk - 1];
+        while (at != NULL && at->walk == 0) {
+            at->walk = walk;
+            at = bsearch(&(Nesting){.inner = at->outer}, nestings, count, sizeof *nestings,
+                         compare_nestings);
+        }
+        if (at != NULL && at->walk == walk) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool parser_finds_nesting_unclear(const Parser *parser, const EntryKeys *sorted) {
+    SCOPED_ARENA(arena);
+    Nesting *nestings = ARENA_NEW(&arena, Nesting, sorted->count);
+    uint16_t previous = 0;
+    for (uint32_t i = 0; i < sorted->count; i++) {
+        uint16_t inner = (uint16_t)(sorted->items[i] >> 48);
+        uint16_t outer = (uint16_t)(sorted->items[i] >> 32);
+        if (inner == previous) {
+            return true;
+        }
+        previous = inner;
+        nestings[i] = (Nesting){.inner = address_of(class_file_symbol(parser->file, inner)),
+                                .outer = address_of(class_file_symbol(parser->file, outer))};
+    }
+    return has_cycle(nestings, sorted->count);
+}
+
 static const char *variable_name(const Parser *parser, uint64_t key) {
     return class_file_symbol(parser->file, (uint16_t)key)->text;
 }

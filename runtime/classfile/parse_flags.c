@@ -73,6 +73,7 @@ static bool are_legal_method_flags(const ClassFile *file, const MemberInfo *meth
             return false;
         }
         forbidden |= ACC_FINAL | ACC_NATIVE | (version >= JAVA_5 ? ACC_SYNCHRONIZED : 0);
+        access &= version >= JAVA_5 ? UINT16_MAX : ~ACC_PROTECTED; /* It was overlooked. */
     } else if (symbol_is(method->name, "<init>")) {
         forbidden |= ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE | ACC_ABSTRACT;
         forbidden |= version >= JAVA_5 ? ACC_BRIDGE : 0;

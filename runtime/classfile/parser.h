@@ -39,6 +39,7 @@ typedef enum {
     IN_METHOD = 1 << 2,
     IN_CODE = 1 << 3,
     IN_RECORD_COMPONENT = 1 << 4,
+    IN_STATIC_FIELD = 1 << 5, /* Together with IN_FIELD. */
 } AttributePlace;
 
 /* Both return false, and blame truncation if the reader has run out. The second names the file. */
@@ -55,7 +56,7 @@ bool parser_check_member(Parser *parser, bool is_method, const Symbol *name,
 
 bool parser_read_constants(Parser *parser);
 /* Reads a list of attributes; `member` is the field or method that they belong to, or NULL. */
-bool parser_read_attributes(Parser *parser, AttributePlace place, const MemberInfo *member);
+bool parser_read_attributes(Parser *parser, AttributePlace place, MemberInfo *member);
 bool parser_read_bootstrap_methods(Parser *parser);
 /* Of the class or an inner class. Drops those without meaning, and adds what they imply. */
 bool parser_accept_class_flags(Parser *parser, uint16_t *access);
@@ -70,6 +71,8 @@ static inline uint64_t entry_key(uint16_t a, uint16_t b, uint16_t c, uint16_t d)
 }
 
 const uint64_t *entry_keys_find_duplicate(EntryKeys *keys); /* Sorts them. */
+/* Each key is an InnerClasses entry. Whether a class has two, or lies within itself. */
+bool parser_finds_nesting_unclear(const Parser *parser, const EntryKeys *sorted);
 /* The keys are those of a method's two tables of variables, and end in the index of the name. */
 bool parser_match_variables(Parser *parser, EntryKeys *variables, EntryKeys *generic_variables);
 

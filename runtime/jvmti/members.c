@@ -31,9 +31,8 @@ static void give_generic(char **out, const Class *owner, const MemberInfo *info)
     }
 }
 
-static bool is_synthetic(const Class *owner, const MemberInfo *info) {
-    return info == NULL || (info->access & ACC_SYNTHETIC) != 0 ||
-           member_attribute(owner->file, info, "Synthetic").data != NULL;
+static bool is_synthetic(const MemberInfo *info) {
+    return info == NULL || (info->access & ACC_SYNTHETIC) != 0;
 }
 
 static jvmtiError get_field_name(jvmtiEnv *external, jclass class, jfieldID id, char **name,
@@ -63,7 +62,7 @@ static jvmtiError is_field_synthetic(jvmtiEnv *external, jclass class, jfieldID 
     ENTER_FIELD(external, class, id);
     JVMTI_REQUIRE(can_get_synthetic_attribute);
     JVMTI_NOT_NULL(out);
-    *out = is_synthetic(field->owner, field->info);
+    *out = is_synthetic(field->info);
     return JVMTI_ERROR_NONE;
 }
 
@@ -107,7 +106,7 @@ static jvmtiError is_method_synthetic(jvmtiEnv *external, jmethodID id, jboolean
     ENTER_METHOD(external, id);
     JVMTI_REQUIRE(can_get_synthetic_attribute);
     JVMTI_NOT_NULL(out);
-    *out = is_synthetic(method->owner, method->info);
+    *out = is_synthetic(method->info);
     return JVMTI_ERROR_NONE;
 }
 

@@ -1,14 +1,17 @@
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The kind of error that each flaw gives, in class files of several versions. */
+/** The kind of error that each flaw gives, or else the modifiers, in several versions. */
 public class MalformedClasses {
     /** The Utf8 entries follow four others, so that `Own` has the index 5. */
     static final List<String> TEXTS = List.of("Own", "java/lang/Object", "[I", "m", "()V", "I",
             "a;", "Code", "StackMapTable", "LocalVariableTable", "LocalVariableTypeTable",
             "InnerClasses", "PermittedSubclasses", "NestHost", "NestMembers",
-            "RuntimeInvisibleAnnotations", "SourceDebugExtension");
+            "RuntimeInvisibleAnnotations", "SourceDebugExtension", "Synthetic", "Exceptions",
+            "ConstantValue");
     static final int OWN = 1;
     static final int OBJECT = 2;
     static final int ARRAY = 3;
@@ -37,10 +40,14 @@ public class MalformedClasses {
         return u2(index(name), 0, body.length()) + body;
     }
 
-    /** A class with one method; each case changes a part of it. */
+    /** A class with one field and one method; each case changes a part of it. */
     static class Parts {
         String spareConstant = "\1" + u2(0);
         int access = 0x21;
+        int fieldAccess = 0x19;
+        String fieldAttributes = list();
+        int methodAccess = 8;
+        List<String> methodAttributes = List.of();
         int maxStack = 1;
         String code = PLAIN;
         String handlers = list();
@@ -55,8 +62,14 @@ public class MalformedClasses {
                 file.append("\1").append(u2(text.length())).append(text);
             }
             String body = u2(maxStack, 1, 0, code.length()) + code + handlers + codeAttributes;
-            file.append(u2(access, OWN, OBJECT, 0, 0));
-            file.append(list(u2(8, index("m"), index("()V")) + list(attribute("Code", body))));
+            List<String> ofMethod = new ArrayList<>(methodAttributes);
+            if (!Modifier.isAbstract(methodAccess)) {
+                ofMethod.add(attribute("Code", body));
+            }
+            file.append(u2(access, OWN, OBJECT, 0));
+            file.append(list(u2(fieldAccess, index("m"), index("I")) + fieldAttributes));
+            file.append(list(u2(methodAccess, index("m"), index("()V"))
+                    + list(ofMethod.toArray(String[]::new))));
             return file.append(attributes).toString().getBytes(StandardCharsets.ISO_8859_1);
         }
     }
@@ -67,8 +80,10 @@ public class MalformedClasses {
         StringBuilder outcomes = new StringBuilder();
         for (int version : new int[] {47, 48, 49, 50, 51, 61}) {
             try {
-                new BytesLoader("Own", "-").define("Own", parts.bytes(version)).getConstructors();
-                outcomes.append(" accepted");
+                Class<?> own = new BytesLoader("Own", "-").define("Own", parts.bytes(version));
+                outcomes.append(String.format(" %x/%x/%x", own.getModifiers(),
+                        own.getDeclaredFields()[0].getModifiers(),
+                        own.getDeclaredMethods()[0].getModifiers()));
             } catch (LinkageError error) {
                 outcomes.append(' ').append(error.getClass().getSimpleName());
             }
@@ -138,6 +153,62 @@ public class MalformedClasses {
         });
     }
 
+    /** Inference checks the operands of code that it never reaches, too. */
+    static void unreachedOperands() {
+        for (String instruction : List.of("\u00bb" + u2(OWN), "\u00bb" + u2(ARRAY), "\u00bc\3",
+                "\u00bc\4", "\u00c5" + u2(ARRAY) + "\0", "\u00c5" + u2(ARRAY) + "\1",
+                "\u00c5" + u2(ARRAY) + "\2", "\u0013" + u2(OWN), "\u0014" + u2(OWN))) {
+            show("unreached " + instruction.chars().boxed().toList(),
+                    parts -> parts.code = RETURN + instruction + RETURN);
+        }
+        show("unreached new, with its own object on the stack", parts -> {
+            parts.maxStack = 2;
+            parts.code = RETURN + "\u00bb" + u2(OWN) + "\u0058" + RETURN;
+            parts.codeAttributes = list(attribute("StackMapTable", list("\101\10" + u2(1))));
+        });
+    }
+
+    static void members() {
+        String synthetic = attribute("Synthetic", "");
+        inClass("synthetic class", synthetic);
+        show("synthetic field", parts -> parts.fieldAttributes = list(synthetic, synthetic));
+        show("synthetic method", parts -> parts.methodAttributes = List.of(synthetic));
+        inClass("synthetic with a body", attribute("Synthetic", u2(0)));
+        String exceptions = attribute("Exceptions", list());
+        show("Exceptions twice", parts -> parts.methodAttributes = List.of(exceptions, exceptions));
+        for (int flags : new int[] {0, 8}) {
+            show("two bad values, flags " + flags, parts -> {
+                parts.fieldAccess = flags;
+                parts.fieldAttributes =
+                        list(attribute("ConstantValue", ""), attribute("ConstantValue", ""));
+            });
+        }
+        for (int flags : new int[] {0x401, 0x404, 0x405}) {
+            show("interface method " + flags, parts -> {
+                parts.access = 0x601;
+                parts.methodAccess = flags;
+            });
+        }
+    }
+
+    /** The modifiers show whether the attribute counts. The fourth constant is the class `m`. */
+    static void innerClasses(String label, String... entries) {
+        show(label, parts -> {
+            parts.spareConstant = "\7" + u2(index("m"));
+            parts.attributes = list(attribute("InnerClasses", list(entries)));
+        });
+    }
+
+    static void unclearNesting() {
+        String own = u2(OWN, 4, 0, 8);
+        innerClasses("chain", own, u2(4, OBJECT, 0, 0));
+        innerClasses("shared outer class", own, u2(OBJECT, 4, 0, 0), u2(4, 0, 0, 0));
+        innerClasses("two outer classes", own, u2(OWN, OBJECT, 0, 8));
+        innerClasses("two sets of flags", own, u2(OWN, 4, 0, 9));
+        innerClasses("cycle", own, u2(4, OWN, 0, 0));
+        innerClasses("cycle further out", own, u2(4, OBJECT, 0, 0), u2(OBJECT, 4, 0, 0));
+    }
+
     static void nesting() {
         for (int flags : new int[] {0x608, 0x208, 0x628, 0x410, 0x2000, 0x4600, 0x8000}) {
             inClass("inner flags " + flags, attribute("InnerClasses", list(u2(OWN, 0, 0, flags))));
@@ -162,6 +233,9 @@ public class MalformedClasses {
         constants();
         variables();
         code();
+        unreachedOperands();
+        members();
         nesting();
+        unclearNesting();
     }
 }
