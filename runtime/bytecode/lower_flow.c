@@ -2,6 +2,7 @@
 #include "bytecode/subroutine.h"
 
 #define MAX_DENSE_LOCALS 1024
+#define ANY_DEPTH UINT32_MAX
 #define PROLOGUE_ORDER 0
 #define ENTRY_PROBE_ORDER 1
 #define UNLOCK_ORDER UINT64_MAX
@@ -91,10 +92,14 @@ static void mark_handlers(Flow *flow) {
     }
 }
 
+/* Ways into one pc may have different stacks where its stack map says `top`. Nothing reads those
+ * values or what lies below them, but their number decides the homes of the rest. So each depth
+ * has a block of its own. */
 static Block *find_block(const Flow *flow, const Subroutine *subroutine, uint32_t pc,
-                         bool is_handler) {
+                         bool is_handler, uint32_t depth) {
     Block *block = flow->blocks[pc];
-    while (block != NULL && (block->subroutine != subroutine || block->is_handler != is_handler)) {
+    while (block != NULL && (block->subroutine != subroutine || block->is_handler != is_handler ||
+                             (depth != ANY_DEPTH && block->stack_depth != depth))) {
         block = block->next_at_pc;
     }
     return block;
@@ -127,12 +132,15 @@ static void record_stack(Flow *flow, Block *block) {
     block->stack_depth = stack->depth;
 }
 
-static bool stack_matches(const OperandStack *stack, const Block *block) {
-    bool matches = stack->depth == block->stack_depth;
-    for (uint32_t i = 0; matches && i < stack->depth; i++) {
-        matches = type_widen(stack->entries[i].type) == block->stack_types[i];
+static bool has_same_height(const OperandStack *stack, const Block *block) {
+    uint32_t excess = 0;
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        excess += 1 + type_is_wide(stack->entries[i].type);
     }
-    return matches;
+    for (uint32_t i = 0; i < block->stack_depth; i++) {
+        excess -= 1 + type_is_wide(block->stack_types[i]);
+    }
+    return excess == 0;
 }
 
 /* The label of the code at that pc, which is entered with the stack as it is, all at home. */
@@ -144,12 +152,16 @@ static Label reach(Flow *flow, uint32_t pc) {
         return 0;
     }
     Subroutine *subroutine = subroutine_at(flow->subroutine, pc);
-    Block *block = find_block(flow, subroutine, pc, false);
+    const OperandStack *stack = &flow->lowering.stack;
+    const Block *earlier = find_block(flow, subroutine, pc, false, ANY_DEPTH);
+    if (earlier != NULL && !has_same_height(stack, earlier)) {
+        fail(flow, "Inconsistent operand stack at branch target");
+        return 0;
+    }
+    Block *block = find_block(flow, subroutine, pc, false, stack->depth);
     if (block == NULL) {
         block = add_block(flow, subroutine, pc, false);
         record_stack(flow, block);
-    } else if (!stack_matches(&flow->lowering.stack, block)) {
-        fail(flow, "Inconsistent operand stack at branch target");
     }
     return block->label;
 }
@@ -277,7 +289,7 @@ static void lower_any_instruction(Flow *flow, const JavaInstruction *instruction
 
 static Label reach_handler(Flow *flow, Subroutine *subroutine, JavaHandler handler) {
     subroutine = subroutine_at(subroutine, handler.target);
-    Block *block = find_block(flow, subroutine, handler.target, true);
+    Block *block = find_block(flow, subroutine, handler.target, true, ANY_DEPTH);
     return (block != NULL ? block : add_block(flow, subroutine, handler.target, true))->label;
 }
 

@@ -88,6 +88,19 @@ public class InstructionRules {
         }
     }
 
+    /** Where a stack map says `top`, the ways there may leave different values. */
+    static void unusableOperands() throws Exception {
+        for (String[] ways : new String[][] {{"iconst_0", "aload 0", "T"},
+                {"lconst_0", "aload 0; fconst_0", "T T"},
+                {"aload 0; dconst_0", "lconst_0; aload 0", "T T T"}}) {
+            String frame = "frame Hot I | " + ways[2] + " I; ";
+            hot(ways[0] + " or " + ways[1], operator(61, "iload 1; iconst_1; iand; ifeq a; "
+                    + ways[0] + "; iload 1; goto b; label a; frame Hot I |; " + ways[1]
+                    + "; iconst_5; label b; " + frame + "iconst_2; iushr; dup; ldc 99; "
+                    + "if_icmpgt b; iload 1; ixor"));
+        }
+    }
+
     static void arrays() {
         Scenario.each("", "", "iconst_0; iconst_m1; multianewarray [[I 2",
                 "iconst_1; iconst_0; ldc -3; multianewarray [[[I 3",
@@ -218,6 +231,7 @@ public class InstructionRules {
     public static void main(String[] args) throws Exception {
         narrowing();
         finalFields();
+        unusableOperands();
         arrays();
         handlers();
         locking();
