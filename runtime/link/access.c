@@ -137,9 +137,10 @@ static const char *explain_nests(Thread *self, Arena *arena, Class *accessor, Cl
                : text_format(arena, ", (%s)", first != NULL ? first : second);
 }
 
+/* An interface does not inherit Object's protected methods. */
 static bool may_use_protected(const Class *accessor, const Class *referenced, const Class *owner,
                               uint16_t access) {
-    return class_is_subtype(accessor, owner) &&
+    return !class_is_interface(accessor) && class_is_subtype(accessor, owner) &&
            ((access & ACC_STATIC) != 0 || class_is_subtype(referenced, accessor) ||
             class_is_subtype(accessor, referenced));
 }

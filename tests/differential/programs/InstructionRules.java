@@ -200,6 +200,22 @@ public class InstructionRules {
                 "ldc handle invokestatic Unverifiable s ()V");
     }
 
+    /** What the verifier, and then the linker, let an interface call of Object's methods. */
+    static void interfaceInitializers() {
+        String finalize = "; invokevirtual java/lang/Object finalize ()V";
+        for (String version : new String[] {"49", "61"}) {
+            for (String code : new String[] {"make java/lang/Object" + finalize,
+                    "ldc text x" + finalize,
+                    "ldc text x; invokespecial java/lang/Object hashCode ()I",
+                    "iconst_0; newarray int; invokevirtual [I clone ()Ljava/lang/Object;"}) {
+                new Scenario("class interface Face version " + version
+                        + "\nfield public static final f I\nmethod static <clinit>()V: " + code
+                        + "; return\n" + Scenario.main("", "getstatic Face f I"))
+                        .show(version + " " + code);
+            }
+        }
+    }
+
     /** Only the kinds of these errors are compared. */
     static void specialNames() {
         for (String version : new String[] {"49", "50", "51", "61"}) {
@@ -237,6 +253,7 @@ public class InstructionRules {
         locking();
         unbalancedLocks();
         initialization();
+        interfaceInitializers();
         specialNames();
     }
 }
