@@ -133,7 +133,7 @@ const char ignored_numbers[] =
     " TieredCompileTaskTimeout TieredRateUpdateMaxTime TieredRateUpdateMinTime TieredStopAtLevel"
     " TrackedInitializationLimit TrimNativeHeapInterval TypeProfileArgsLimit TypeProfileLevel"
     " TypeProfileMajorReceiverPercent TypeProfileParmsLimit TypeProfileWidth"
-    " UnguardOnExecutionViolation UseAVX UseSSE VMThreadPriority VMThreadStackSize"
+    " UnguardOnExecutionViolation UseSSE VMThreadPriority VMThreadStackSize"
     " ValueMapInitialSize ValueMapMaxLoopSize ValueSearchLimit YoungGenerationSizeIncrement"
     " YoungGenerationSizeSupplement YoungGenerationSizeSupplementDecay YoungPLABSize"
     " ZMarkStackSpaceLimit ZUncommitDelay ";

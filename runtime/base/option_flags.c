@@ -41,6 +41,7 @@ static const Flag flags[] = {
     {"ParallelGCThreads", FLAG_COUNT, &options.gc_threads},
     {"ReduceSignalUsage", FLAG_SWITCH, &options.reduce_signal_use},
     {"ThreadStackSize", FLAG_KILOBYTES, &options.stack_size},
+    {"UseAVX", FLAG_COUNT, &options.avx_level},
     BOOLEAN_OPTIONS(AS_FLAG)};
 
 bool option_is_listed(const char *name, const char *list) {

@@ -18,7 +18,7 @@
 #define AS_DEFAULT(field, name, default_value) .field = (default_value),
 #define DEFAULTS                                                                                   \
     .gc_log = STDOUT_FILENO, .class_log = STDOUT_FILENO, .max_trace_depth = DEFAULT_TRACE_DEPTH,   \
-    BOOLEAN_OPTIONS(AS_DEFAULT)
+    .avx_level = AVX512_LEVEL, BOOLEAN_OPTIONS(AS_DEFAULT)
 Options options = {DEFAULTS};
 Arena option_arena;
 

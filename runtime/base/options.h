@@ -42,6 +42,7 @@ typedef struct {
 } AgentOption;
 
 #define DEFAULT_TRACE_DEPTH 1024
+#define AVX512_LEVEL 3
 
 #define BOOLEAN_OPTIONS(X) /* field, name after -XX:+ or -XX:-, default */                         \
     X(stress_gc, "StressGC", false)                                                                \
@@ -86,6 +87,7 @@ typedef struct {
     uint64_t stack_size;
     uint64_t active_processors;
     uint64_t gc_threads;
+    uint64_t avx_level; /* -XX:UseAVX: any below AVX512_LEVEL means AVX2. */
     double max_ram_percentage;
     const char *on_out_of_memory; /* Shell commands. */
     const char *heap_dump_path;

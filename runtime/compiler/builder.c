@@ -81,6 +81,10 @@ Node *ir_int(Graph *graph, int32_t value) {
     return ir_constant(graph, TYPE_INT, value);
 }
 
+Node *ir_long(Graph *graph, int64_t value) {
+    return ir_constant(graph, TYPE_LONG, value);
+}
+
 Node *ir_address(Graph *graph, const void *pointer) {
     return ir_constant(graph, TYPE_INT, address_of(pointer));
 }
@@ -252,8 +256,8 @@ Node *ir_length_of(Graph *graph, Node *array) {
     return ir_load(graph, TYPE_INT, array, ARRAY_LENGTH_OFFSET, ALIAS_NONE);
 }
 
-void ir_fence(Graph *graph, Fence kind) {
-    Node *fence = ir_new(graph, IR_FENCE, TYPE_VOID, 0, NULL);
+void ir_fence(Graph *graph, Fence kind, Node *accessed) {
+    Node *fence = IR_NEW(graph, IR_FENCE, TYPE_VOID, accessed);
     fence->value = kind;
     ir_add(graph, fence);
 }

@@ -48,10 +48,15 @@ void simplify_locks(Graph *graph);
 void loops_optimize(Compilation *compilation);
 void loops_drop_entry_states(Graph *graph);
 
+/* unswitch.c, which follows loops_optimize. True if it changed anything. */
+bool unswitch_loops(Graph *graph);
+/* skip_rounds.c, which needs the dead code gone. True if simplify_values has a loop to remove. */
+bool skip_counting_rounds(Graph *graph);
+
 /* These say whether they changed anything, and need the dead code gone. */
 bool simplify_branches(Graph *graph);
 bool escape_replace_objects(Graph *graph);
-bool vectorize_loops(Graph *graph);
+bool vectorize_loops(Compilation *compilation);
 bool unroll_counted_loops(Graph *graph);
 
 /* Runs in native state. False if the frame would be too large. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define MAX_ESCAPE_ROUNDS 6
+#define MAX_UNSWITCHING_ROUNDS 2
 
 void compile_yield(Compilation *compilation) {
     Thread *self = compilation->self;
@@ -64,6 +65,30 @@ static void replace_objects(Compilation *compilation) {
     }
 }
 
+static void optimize_loops(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    loops_optimize(compilation);
+    for (int round = 0; round < MAX_UNSWITCHING_ROUNDS && unswitch_loops(graph); round++) {
+        simplify_values(graph);
+        finish_phase(compilation, "unswitching");
+        loops_optimize(compilation);
+    }
+    loops_drop_entry_states(graph);
+    simplify_values(graph);
+    simplify_dead_code(graph);
+    /* Without its inner loop, an outer one may only count too. */
+    while (skip_counting_rounds(graph)) {
+        simplify_values(graph);
+        simplify_dead_code(graph);
+        simplify_branches(graph);
+        simplify_values(graph);
+        loops_optimize(compilation);
+        simplify_values(graph);
+        simplify_dead_code(graph);
+    }
+    finish_phase(compilation, "loop optimization");
+}
+
 /* Objects go first, so that the fields of an iterator can be a loop's counter. */
 static void optimize(Compilation *compilation) {
     Graph *graph = &compilation->graph;
@@ -76,13 +101,9 @@ static void optimize(Compilation *compilation) {
     } else {
         simplify_values(graph);
         replace_objects(compilation);
-        loops_optimize(compilation);
-        loops_drop_entry_states(graph);
-        simplify_values(graph);
-        simplify_dead_code(graph);
-        finish_phase(compilation, "loop optimization");
+        optimize_loops(compilation);
     }
-    bool has_changed = vectorize_loops(graph);
+    bool has_changed = vectorize_loops(compilation);
     if (unroll_counted_loops(graph)) {
         simplify_locks(graph);
         finish_phase(compilation, "unrolling");

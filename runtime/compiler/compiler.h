@@ -88,5 +88,3 @@ bool compiler_reach_usable_code(void);
 /* For the image builder, after heap_freeze: compiles the methods as image code, laid out in this
  * order, and returns how many it compiled. */
 size_t compiler_compile_image(Thread *self, Method *const *methods, size_t count);
-/* Whether this processor has the features that the mapped image's code uses. */
-bool compiler_can_run_image_code(void);

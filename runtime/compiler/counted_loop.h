@@ -5,12 +5,17 @@
 #include "compiler/ir.h"
 
 typedef struct {
-    Node *counter; /* An int phi of the header. */
+    Node *counter; /* An int or long phi of the header. */
     Node *limit;
     int32_t step;
     bool reaches_limit; /* There is a round with the counter at the limit. */
 } CountedLoop;
 
-/* The addition of a constant that every round applies to the phi, or NULL. */
+/* The addition of a constant int's worth that every round applies to the phi, or NULL. */
 Node *counted_loop_step(const Loop *loop, Node *phi);
 bool counted_loop_match(const Loop *loop, CountedLoop *counted);
+/* Adds a long: how many rounds the loop would have with a step of 1. That of a long counter may
+ * have wrapped around. */
+Node *counted_loop_distance(Graph *graph, const CountedLoop *counted);
+/* How much the index grows with the counter; 0 if it is no simple linear function of it. */
+int64_t counted_loop_slope(const Loop *loop, const Node *counter, const Node *index);

@@ -128,7 +128,7 @@ static bool replace_node(Replacer *replacer, Node *node, Node **values) {
         describe_objects(replacer, node, values);
         return false;
     }
-    if (node->operation != IR_KEEP_ALIVE) {
+    if (!escape_is_needless(node)) {
         Node **variable =
             &values[candidate->first_variable + escape_slot_index(candidate->family, node)];
         if (escape_is_monitor(node)) {

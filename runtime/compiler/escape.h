@@ -44,3 +44,8 @@ static inline Candidate *escape_candidate(const Candidates *candidates, const No
 static inline bool escape_is_monitor(const Node *node) {
     return node->operation == IR_MONITOR_ENTER || node->operation == IR_MONITOR_EXIT;
 }
+
+/* Whether this use of an object does nothing if the object stays local. */
+static inline bool escape_is_needless(const Node *node) {
+    return node->operation == IR_KEEP_ALIVE || node->operation == IR_FENCE;
+}

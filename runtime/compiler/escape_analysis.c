@@ -88,9 +88,25 @@ uint32_t escape_slot_index(const Family *family, const Node *access) {
     return index;
 }
 
+/* A volatile access, or one of Unsafe, does not name its field. */
+static bool is_of_field(const Class *class, const Node *access) {
+    for (; class != NULL; class = class->super) {
+        for (const Field *field = class->fields; field < class->fields + class->field_count;
+             field++) {
+            if (!field_is_static(field) && field->offset == access->value) {
+                return field->type == access->exact_type;
+            }
+        }
+    }
+    return false;
+}
+
 static bool is_own_slot(const Node *model, const Node *access) {
-    if (access->alias <= ALIAS_ANY || access->inputs[1] != NULL) {
+    if (access->inputs[1] != NULL) {
         return false;
+    }
+    if (model->operation == IR_NEW && access->alias == ALIAS_ANY) {
+        return is_of_field(model->stamp.class, access);
     }
     if (model->operation != IR_NEW_ARRAY) {
         return access->alias > ALIAS_OF_ELEMENTS(TYPE_REFERENCE);
@@ -102,7 +118,7 @@ static bool is_own_slot(const Node *model, const Node *access) {
 }
 
 static void note_use(Arena *arena, Family *family, const Node *user, uint32_t position) {
-    if (user->operation == IR_KEEP_ALIVE) {
+    if (escape_is_needless(user)) {
         return;
     }
     bool is_plain = (user->operation == IR_LOAD || user->operation == IR_STORE) && position == 0 &&

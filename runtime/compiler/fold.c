@@ -323,6 +323,7 @@ Node *fold_node(Graph *graph, Node *node) {
     case IR_COMPARE:
     case IR_MINIMUM:
     case IR_MAXIMUM:
+    case IR_WITH_SIGN:
     case IR_MULTIPLY_ADD:
         return NULL;
     default:

@@ -211,3 +211,28 @@ Block *loop_staying_successor(const Loop *loop, const Block *block) {
     bool second_stays = loop_contains(loop, ways[1]);
     return loop_contains(loop, ways[0]) == second_stays ? NULL : ways[second_stays];
 }
+
+bool loop_runs_every_round(const Loop *loop, const Block *block) {
+    for (uint32_t i = 1; i < loop->header->predecessors.count; i++) {
+        if (!ir_dominates(block, loop->header->predecessors.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool loop_is_straight(const Loop *loop) {
+    FOR_EACH(block, loop->blocks) {
+        if (block != loop->header && block->last->operation != IR_GOTO) {
+            return false;
+        }
+    }
+    return loop_staying_successor(loop, loop->header) != NULL;
+}
+
+void loop_leave_at_once(Graph *graph, const Loop *loop) {
+    Node *branch = loop->header->last;
+    bool stays_if_true = loop_contains(loop, loop->header->successors.items[0]);
+    branch->condition = stays_if_true ? IS_NOT_EQUAL : IS_EQUAL;
+    branch->inputs[0] = branch->inputs[1] = ir_int(graph, 0);
+}

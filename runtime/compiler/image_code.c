@@ -1,6 +1,7 @@
 /* Compiling for an image: any thread takes the next method, and the code is placed in order. */
 #include "base/futex.h"
 #include "base/lock.h"
+#include "base/processor.h"
 #include "compiler/install.h"
 #include "compiler/parser.h"
 #include "compiler/study.h"
@@ -65,7 +66,7 @@ static void help(Thread *self) {
 }
 
 size_t compiler_compile_image(Thread *self, Method *const *methods, size_t count) {
-    if (!compiler_can_run_image_code()) {
+    if (!processor_has_avx2()) {
         return 0;
     }
     Class *object = known_classes[KNOWN_Object];

@@ -51,6 +51,7 @@ typedef enum {
     X(SELECT, IR_PURE | IR_TESTS)                                                                  \
     X(MINIMUM, IR_PURE) /* Of floating numbers. `value` says which is a RUNNING_EXTREME. */        \
     X(MAXIMUM, IR_PURE)                                                                            \
+    X(WITH_SIGN, IR_PURE) /* The first, which has no sign, with that of the second. */             \
     X(SQUARE_ROOT, IR_PURE)                                                                        \
     X(ABSOLUTE, IR_PURE)                                                                           \
     X(ROUND, IR_PURE) /* `value` is a Rounding. */                                                 \
@@ -66,7 +67,7 @@ typedef enum {
     X(COMPARE_AND_EXCHANGE, IR_SYNCHRONIZES)                                                       \
     X(EXCHANGE, IR_SYNCHRONIZES)                                                                   \
     X(FETCH_AND_ADD, IR_SYNCHRONIZES)                                                              \
-    X(FENCE, IR_SYNCHRONIZES) /* `value` is a Fence. */                                            \
+    X(FENCE, IR_SYNCHRONIZES) /* `value` is a Fence. It goes if its input, an object, does. */     \
     X(EQUAL_BYTES, 0)         /* Of two byte arrays. */                                            \
     X(KEEP_ALIVE, IR_EFFECT)                                                                       \
     X(GUARD, IR_EFFECT | IR_TESTS) /* Deoptimizes unless the condition holds. */                   \
@@ -391,10 +392,16 @@ bool loop_contains(const Loop *loop, const Block *block);
 bool loop_is_invariant(const Loop *loop, const Node *node); /* NULL is, too. */
 /* If the block ends in an IF of which just one way stays in the loop, that way; otherwise NULL. */
 Block *loop_staying_successor(const Loop *loop, const Block *block);
+bool loop_runs_every_round(const Loop *loop, const Block *block);
+/* Whether the header's test is its only branch. */
+bool loop_is_straight(const Loop *loop);
+/* Has the header's test fail, so that simplify_values removes the rest of the loop. */
+void loop_leave_at_once(Graph *graph, const Loop *loop);
 
 /* builder.c: appending to graph->current, with every local optimization. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);
 Node *ir_int(Graph *graph, int32_t value);
+Node *ir_long(Graph *graph, int64_t value);
 Node *ir_address(Graph *graph, const void *pointer);
 Node *ir_null(Graph *graph);
 Node *ir_object(Graph *graph, Object *object);
@@ -411,7 +418,7 @@ Node *ir_new_load(Graph *graph, Type type, Node *base, int64_t offset, Alias ali
 Node *ir_load(Graph *graph, Type type, Node *base, int64_t offset, Alias alias);
 Node *ir_class_of(Graph *graph, Node *object);
 Node *ir_length_of(Graph *graph, Node *array);
-void ir_fence(Graph *graph, Fence kind);
+void ir_fence(Graph *graph, Fence kind, Node *accessed); /* That may be NULL. */
 Node *ir_guard(Graph *graph, Test test, Trap trap, FrameState *state);
 /* Forgets what was learned, for a new walk over the graph. */
 void ir_forget(Graph *graph);

@@ -1,6 +1,7 @@
 /* The bulk operations that compiled code calls directly. The C library's are the fastest here. */
 #include "compiler/runtime.h"
 
+#include "base/copy.h"
 #include "compiler/string_leaves.h"
 #include "heap/heap.h"
 #include "openjdk/floating_point.h"
@@ -18,15 +19,16 @@ static __m128i load_vector(const void *address) {
 
 /* NULL unless the thread's buffer has room. A young object needs no card marks. */
 static Object *clone_in_buffer(Thread *self, const Object *original) {
-    size_t size = heap_object_size(original);
+    const Class *class = object_class(original);
+    size_t size = object_size(original, class);
     Object *copy = (Object *)self->allocation_top;
     if (size > (size_t)(self->allocation_end - self->allocation_top) ||
-        class_has(object_class(original), CLASS_FINALIZABLE)) {
+        class_has(class, CLASS_FINALIZABLE)) {
         return NULL;
     }
     self->allocation_top += size;
     copy->class = original->class;
-    memcpy(copy + 1, original + 1, size - sizeof(Object));
+    copy_words(copy + 1, original + 1, size - sizeof(Object));
     return copy;
 }
 
@@ -36,17 +38,7 @@ static int32_t copy_array(Object *source, int32_t source_index, Object *target,
                                                                                    : LEAF_REFUSED;
 }
 
-/* For sizes from one unit to two: both ends are read before either is written. */
-#define MOVE_ENDS(type, to, from, size)                                                            \
-    do {                                                                                           \
-        type ends[2];                                                                              \
-        memcpy(&ends[0], from, sizeof(type));                                                      \
-        memcpy(&ends[1], (from) + (size) - sizeof(type), sizeof(type));                            \
-        memcpy(to, &ends[0], sizeof(type));                                                        \
-        memcpy((to) + (size) - sizeof(type), &ends[1], sizeof(type));                              \
-    } while (0)
-
-/* For two arrays of one primitive type. Most such copies are a few characters of a string. */
+/* For two arrays of one primitive type. */
 static int32_t copy_primitives(const Object *source, int32_t source_index, Object *target,
                                int32_t target_index, int32_t length, int32_t scale) {
     if (UNLIKELY(source == NULL || target == NULL || (source_index | target_index | length) < 0 ||
@@ -56,21 +48,14 @@ static int32_t copy_primitives(const Object *source, int32_t source_index, Objec
     }
     const uint8_t *from = (uint8_t *)array_data(source) + ((size_t)source_index << scale);
     uint8_t *to = (uint8_t *)array_data(target) + ((size_t)target_index << scale);
-    size_t size = (size_t)length << scale;
-    if (size > 2 * sizeof(__m128i)) {
-        memmove(to, from, size);
-    } else if (size >= sizeof(__m128i)) {
-        MOVE_ENDS(__m128i, to, from, size);
-    } else if (size >= sizeof(uint64_t)) {
-        MOVE_ENDS(uint64_t, to, from, size);
-    } else if (size >= sizeof(uint32_t)) {
-        MOVE_ENDS(uint32_t, to, from, size);
-    } else if (size >= sizeof(uint16_t)) {
-        MOVE_ENDS(uint16_t, to, from, size);
-    } else if (size == 1) {
-        *to = *from;
-    }
+    copy_bytes(to, from, (size_t)length << scale);
     return 0;
+}
+
+static void copy_memory(const Object *source, int64_t source_offset, Object *target,
+                        int64_t target_offset, int64_t size) {
+    copy_bytes((void *)((uintptr_t)target + target_offset),
+               (void *)((uintptr_t)source + source_offset), size);
 }
 
 /* Between a string's bytes and an array of chars. */

@@ -4,10 +4,9 @@
 #include "compiler/compilation.h"
 #include "compiler/counted_loop.h"
 #include "compiler/history.h"
+#include "compiler/loop_variables.h"
 
 #define MIN_SHARE_OF_ROUNDS 0.1F
-#define MAX_INDEX_FACTOR (1 << 12)
-#define MAX_INDEX_DEPTH 4
 #define MAX_ROUNDS_WITHOUT_POLL (1 << 16)
 
 typedef struct {
@@ -28,45 +27,10 @@ typedef struct {
     const Block *body;
 } Counter;
 
-static bool runs_every_round(const Loop *loop, const Block *block) {
-    for (uint32_t i = 1; i < loop->header->predecessors.count; i++) {
-        if (!ir_dominates(block, loop->header->predecessors.items[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool is_element_in_bounds(const Optimizer *optimizer, const Node *load) {
-    Graph *graph = optimizer->graph;
-    int size = type_info[load->exact_type].size;
-    Node *index = load->inputs[1];
-    /* An addend has gone into the displacement only because the rest is not negative there. */
-    if (load->alias != (Alias)ALIAS_OF_ELEMENTS(load->exact_type) ||
-        (index != NULL && facts_range(optimizer->before, index).low < 0)) {
-        return false;
-    }
-    Node *addend = ir_int(graph, (int32_t)((load->value - ARRAY_DATA_OFFSET) / size));
-    index = index == NULL ? addend : ir_binary(graph, IR_ADD, index, addend);
-    return facts_decide(optimizer->before,
-                        (Test){IS_BELOW, index, ir_length_of(graph, load->inputs[0])}) ==
-           TRUTH_HOLDS;
-}
-
 static bool can_hoist_load(const Optimizer *optimizer, const Node *load) {
-    Node *base = load->inputs[0];
     bool is_fixed = load->alias == ALIAS_NONE || (load->flags & NODE_FINAL) != 0;
-    if (load->alias == ALIAS_ANY || (!is_fixed && loop_writes(optimizer->loop, load->alias))) {
-        return false;
-    }
-    if (base == NULL || base->type != TYPE_REFERENCE) {
-        return true;
-    }
-    bool is_element = load->alias != ALIAS_NONE && load->alias <= ALIAS_OF_ELEMENTS(TYPE_REFERENCE);
-    return facts_stamp(optimizer->before, base).is_not_null &&
-           ((load->alias == ALIAS_NONE && load->value == offsetof(Object, class)) ||
-            !facts_class_is_tested_in(optimizer->loop, optimizer->before, base)) &&
-           (!is_element || is_element_in_bounds(optimizer, load));
+    return (is_fixed || !loop_writes(optimizer->loop, load->alias)) &&
+           loop_may_load_before(optimizer->graph, optimizer->loop, load);
 }
 
 static bool can_hoist(const Optimizer *optimizer, const Node *node, bool always_runs) {
@@ -107,7 +71,7 @@ static void hoist(const Optimizer *optimizer, Node *node) {
 }
 
 static void hoist_invariants(const Optimizer *optimizer, Block *block) {
-    bool always_runs = runs_every_round(optimizer->loop, block);
+    bool always_runs = loop_runs_every_round(optimizer->loop, block);
     bool is_frequent = block->frequency >= optimizer->loop->header->frequency * MIN_SHARE_OF_ROUNDS;
     FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
         ir_resolve_inputs(node);
@@ -121,10 +85,6 @@ static void hoist_invariants(const Optimizer *optimizer, Block *block) {
 
 static Node *widen(Graph *graph, Node *node) {
     return ir_convert(graph, TYPE_LONG, node);
-}
-
-static Node *long_constant(Graph *graph, int64_t value) {
-    return ir_constant(graph, TYPE_LONG, value);
 }
 
 static bool match_counter(const Optimizer *optimizer, Test stays, Counter *counter) {
@@ -144,10 +104,16 @@ static bool match_counter(const Optimizer *optimizer, Test stays, Counter *count
     counter->limit = stays.right;
     counter->step = amount;
     int64_t back = amount > 0 ? -1 : 1;
-    counter->last = ir_binary(graph, IR_ADD, widen(graph, stays.right),
-                              long_constant(graph, is_strict ? back : 0));
+    counter->last =
+        ir_binary(graph, IR_ADD, widen(graph, stays.right), ir_long(graph, is_strict ? back : 0));
+    if (amount != 1 && amount != -1) { /* The steps may stop short of that. */
+        Node *distance =
+            ir_binary(graph, IR_SUBTRACT, counter->last, widen(graph, stays.left->inputs[0]));
+        counter->last = ir_binary(graph, IR_SUBTRACT, counter->last,
+                                  ir_binary(graph, IR_REMAINDER, distance, ir_long(graph, amount)));
+    }
     if (!is_safe) {
-        Node *bound = long_constant(graph, (amount > 0 ? INT32_MAX : INT32_MIN) - amount);
+        Node *bound = ir_long(graph, (amount > 0 ? INT32_MAX : INT32_MIN) - amount);
         ir_guard(graph, (Test){amount > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL, counter->last, bound},
                  TRAP_LOOP_RANGE, optimizer->state);
     }
@@ -175,7 +141,7 @@ static bool find_counter(const Optimizer *optimizer, Counter *counter) {
         Node *branch = block->last;
         const Block *body = loop_staying_successor(loop, block);
         if (body == NULL || branch->inputs[0]->type != TYPE_INT || branch->condition >= IS_BELOW ||
-            !runs_every_round(loop, block)) {
+            !loop_runs_every_round(loop, block)) {
             continue;
         }
         Test stays = ir_test_towards(block, body);
@@ -193,38 +159,6 @@ static bool find_counter(const Optimizer *optimizer, Counter *counter) {
         }
     }
     return false;
-}
-
-/* The index's slope in the counter; 0 if it is no simple linear function of it. */
-static int64_t slope_of(const Loop *loop, const Counter *counter, const Node *index, int depth) {
-    if (index == counter->variable) {
-        return 1;
-    }
-    if (depth == MAX_INDEX_DEPTH || index->input_count != 2 || !ir_has(index, IR_PURE) ||
-        loop_is_invariant(loop, index)) {
-        return 0;
-    }
-    bool varies_left = loop_is_invariant(loop, index->inputs[1]);
-    if (!varies_left && !loop_is_invariant(loop, index->inputs[0])) {
-        return 0;
-    }
-    int64_t slope = slope_of(loop, counter, index->inputs[!varies_left], depth + 1);
-    int64_t constant = ir_is_constant(index->inputs[1]) ? index->inputs[1]->value : 0;
-    switch (index->operation) {
-    case IR_ADD:
-        return slope;
-    case IR_SUBTRACT:
-        return varies_left ? slope : -slope;
-    case IR_SHIFT_LEFT:
-        constant = constant == 0 ? 0 : (int64_t)1 << constant;
-        /* fallthrough */
-    case IR_MULTIPLY:
-        return constant > 0 && constant <= MAX_INDEX_FACTOR && slope * slope <= MAX_INDEX_FACTOR
-                   ? slope * constant
-                   : 0;
-    default:
-        return 0;
-    }
 }
 
 /* In long arithmetic. Where that gives an index, the wrapping int arithmetic gives the same. */
@@ -252,7 +186,7 @@ static bool predicate(const Optimizer *optimizer, const Counter *counter, const 
     }
     Test test = ir_test_of(guard);
     test = loop_is_invariant(optimizer->loop, test.right) ? test : test_mirror(test);
-    int64_t slope = slope_of(optimizer->loop, counter, test.left, 0);
+    int64_t slope = counted_loop_slope(optimizer->loop, counter->variable, test.left);
     if (slope == 0 || test.condition > IS_BELOW ||
         !loop_is_invariant(optimizer->loop, test.right)) {
         return false;
@@ -263,8 +197,8 @@ static bool predicate(const Optimizer *optimizer, const Counter *counter, const 
     bool rises = (slope > 0) == (counter->step > 0);
     /* The end that the guard does not bound must not wrap around. */
     Test low = {IS_GREATER_EQUAL, rises ? first : last,
-                long_constant(graph, test.condition == IS_BELOW ? 0 : INT32_MIN)};
-    Test high = {IS_LESS_EQUAL, rises ? last : first, long_constant(graph, INT32_MAX)};
+                ir_long(graph, test.condition == IS_BELOW ? 0 : INT32_MIN)};
+    Test high = {IS_LESS_EQUAL, rises ? last : first, ir_long(graph, INT32_MAX)};
     Test *bounded =
         test.condition == IS_GREATER || test.condition == IS_GREATER_EQUAL ? &low : &high;
     bounded->condition = test.condition == IS_BELOW ? IS_LESS : test.condition;
@@ -285,7 +219,7 @@ static bool ends_soon(const Optimizer *optimizer, const Counter *counter) {
     FOR_EACH(block, optimizer->loop->blocks) {
         FOR_EACH_NODE(node, block->first) {
             if (ir_is_access(node) && node->inputs[1] != NULL &&
-                slope_of(optimizer->loop, counter, node->inputs[1], 0) != 0) {
+                counted_loop_slope(optimizer->loop, counter->variable, node->inputs[1]) != 0) {
                 return true;
             }
         }
@@ -297,7 +231,7 @@ static void optimize_counted(const Optimizer *optimizer, const Counter *counter,
     const Loop *loop = optimizer->loop;
     FOR_EACH(block, loop->blocks) {
         bool predicates = optimizer->may_predicate && ir_dominates(counter->body, block) &&
-                          runs_every_round(loop, block);
+                          loop_runs_every_round(loop, block);
         FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
             bool is_needless = node->operation == IR_POLL
                                    ? drops_poll
@@ -351,9 +285,11 @@ static void optimize_loop(Compilation *compilation, Loop *loop) {
             }
         }
     }
+    loop_carry_memory(graph, loop);
     find_running_extremes(loop);
     Counter counter;
     if (find_counter(&optimizer, &counter)) {
+        loop_derive_from_counter(graph, loop, counter.variable);
         /* The polls of image code also take samples. */
         bool drops_poll =
             !loop->has_inner_loop && !compilation->for_image && ends_soon(&optimizer, &counter);

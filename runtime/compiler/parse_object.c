@@ -188,7 +188,7 @@ static Node *parse_field(Parser *parser, const Instruction *instruction) {
     }
     Node *value = ir_add(graph, access);
     if (is_volatile) {
-        ir_fence(graph, is_load ? FENCE_COMPILER : FENCE_FULL);
+        ir_fence(graph, is_load ? FENCE_COMPILER : FENCE_FULL, object);
     }
     return value;
 }

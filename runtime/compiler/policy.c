@@ -12,8 +12,6 @@
 #include "jvmti/vm_events.h"
 #include "thread/stack.h"
 
-#include <sys/platform/x86.h>
-
 #define FULL_PERCENT 95
 #define HOT (16 * HOTNESS_PERIOD)
 #define WARM (HOT / 4)
@@ -58,11 +56,6 @@ static int64_t total_time;
 
 int64_t compiler_total_time(void) {
     return __atomic_load_n(&total_time, __ATOMIC_RELAXED);
-}
-
-bool compiler_can_run_image_code(void) {
-    return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
-           CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT);
 }
 
 static bool is_jit_on(void) {

@@ -43,6 +43,7 @@ typedef enum { SERVICES(AS_SERVICE_ENUM) SERVICE_COUNT } Service;
     X(CLONE, clone_in_buffer)                                                                      \
     X(COPY_ARRAY, copy_array)                                                                      \
     X(COPY_PRIMITIVES, copy_primitives)                                                            \
+    X(COPY_MEMORY, copy_memory)                                                                    \
     X(COPY_CHARS, copy_chars)                                                                      \
     X(MISMATCH, leaf_mismatch)                                                                     \
     X(EQUAL_BYTES, leaf_equal_bytes)                                                               \

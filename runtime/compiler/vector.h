@@ -1,43 +1,67 @@
 /* runtime/compiler/vector.h: the body of a VECTOR_LOOP node, and how it is put together.
- * The node runs the rounds from its first input up to its second, a vector's worth at a time. Its
- * value, if it has one, is the reduction of what those rounds bring to the loop's accumulator.
- * All lanes of a program have one size. Lanes of one or two bytes hold the low bits of ints. */
+ * The node runs the rounds from its first input up to its second, which are longs, with a round in
+ * each lane. It leaves what those rounds bring to each accumulator in Thread.vector_results.
+ * Every step has the same number of lanes: the widest fill a vector, and the others half of one.
+ * Lanes of one or two bytes hold the low bits of ints, and occur only without any other type. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/counted_loop.h"
+#include "thread/thread.h"
 
-#define VECTOR_BYTES 32
 #define VECTOR_REGISTERS 15
 #define MAX_VECTOR_STEPS 48
-#define MAX_VECTOR_INPUTS 9
+#define MAX_VECTOR_INPUTS 10
 #define VECTOR_BOUNDS 2 /* The inputs begin with the first round and the one after the last. */
 #define NO_VECTOR_INPUT 0
 
 typedef uint8_t StepNumber; /* From 1; 0 is none. */
 
-/* COPY and PHI fill a vector with an input before the loop. The last step's result then replaces
- * that of the PHI in each round. A shift without a second operand has its count in `value`. */
+/* A step has the meaning of its operation, or else:
+ *  - COPY and CONSTANT fill a vector with an input or with `value`, before the loop.
+ *  - PHI is an accumulator, which starts with an input. `value` is the operation that reduces it.
+ *  - EXCHANGE gives the accumulator that is its first operand the value of the second.
+ *  - PARAMETER is the counter.
+ *  - A shift without a second operand has its count in `value`. */
 typedef struct {
     IrOperation operation;
     Type type; /* Of the lanes. */
     StepNumber operands[3];
     uint8_t name;         /* The register for its result, which is never that of an operand. */
-    uint8_t input;        /* The node's input that is copied, or is the array. */
-    uint8_t offset_input; /* What an access adds to the index. */
-    int32_t value;        /* An access's displacement, a shift's count, or a Rounding. */
+    uint8_t input;        /* The node's input that is copied, or is the access's base. */
+    uint8_t offset_input; /* The bytes that an access adds to its base. */
+    Type element;         /* Of an access, whose lanes may be wider. */
+    int64_t value;        /* An access's displacement, or a Rounding. */
 } VectorStep;
 
 typedef struct VectorProgram {
-    uint32_t lane_bytes;
-    StepNumber accumulator;
+    bool uses_avx512; /* Its masks let it run any number of rounds, and not only whole vectors. */
+    uint32_t lanes;
     StepNumber last;
     VectorStep steps[1 + MAX_VECTOR_STEPS];
 } VectorProgram;
 
-/* Once it has failed, what it holds means nothing. */
+/* A load or store at base + offset + the node's displacement + stride * counter. */
+typedef struct {
+    Node *node;
+    Node *offset; /* An invariant long. */
+    int32_t stride;
+} VectorAccess;
+
+/* Nodes are added to graph->current, which is the block before the loop. */
 typedef struct {
     Graph *graph;
     const Loop *loop;
+    CountedLoop counted;
+    LIST(VectorAccess) accesses; /* In the order of the body. */
+    /* The loop itself must run its last round: that stores to fields, or is read ahead of. */
+    bool keeps_last_round;
+    Node *rounds; /* A long: how far the node takes the counter. */
+} VectorPlan;
+
+/* Once it has failed, what it holds means nothing. */
+typedef struct {
+    const VectorPlan *plan;
+    uint32_t int_bytes; /* The size of the lanes of ints. */
     VectorProgram program;
     const Node *sources[1 + MAX_VECTOR_STEPS]; /* What each step computes, if it is a node. */
     Node *inputs[MAX_VECTOR_INPUTS];
@@ -47,11 +71,24 @@ typedef struct {
 
 /* Whether it is computed once, before the loop. */
 static inline bool vector_step_lasts(const VectorStep *step) {
-    return step->operation == IR_COPY || step->operation == IR_PHI;
+    return step->operation == IR_COPY || step->operation == IR_CONSTANT ||
+           step->operation == IR_PHI;
 }
 
-/* vector_steps.c. Accesses are added in the order of the body, and then any accumulation. */
-void vector_add_access(VectorBuilder *builder, Node *access, const Node *counter);
-/* Returns the operation that joins the node's value with the start, or IR_COPY if it has it. */
-IrOperation vector_add_accumulation(VectorBuilder *builder, const Node *phi);
-void vector_assign_registers(VectorBuilder *builder);
+/* vector_accesses.c. False if the loop does anything but compute, and access memory in step with
+ * its counter. */
+bool vector_find_accesses(VectorPlan *plan);
+const VectorAccess *vector_access_of(const VectorPlan *plan, const Node *node);
+/* Has `rounds` be 0 if they turn out to depend on each other within so many lanes. */
+void vector_require_independence(VectorPlan *plan, uint32_t lanes);
+/* For a step above 1: whether the body does one thing at each index of the step, as far as can be
+ * seen here. The rest is required of `rounds`. */
+bool vector_require_repetition(VectorPlan *plan);
+
+/* vector_steps.c */
+void vector_add_step_for(VectorBuilder *builder, Node *access);
+/* Returns the operation that joins the result with the start, or IR_COPY if it includes that. */
+IrOperation vector_add_accumulator(VectorBuilder *builder, Node *phi);
+
+/* vector_registers.c. False if there are too few. */
+bool vector_assign_registers(VectorProgram *program);

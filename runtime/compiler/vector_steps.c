@@ -1,7 +1,7 @@
 /* Translates the nodes of a loop's body into steps on vectors. */
 #include "compiler/vector.h"
 
-#include <string.h>
+#define MAX_ACCUMULATED_TERMS 4
 
 /* How the upper bits of an int follow from those in a narrow lane. Both may hold. */
 enum { EXTENDS_SIGN = 1, EXTENDS_ZERO = 2 };
@@ -18,7 +18,7 @@ static uint8_t add_input(VectorBuilder *builder, Node *node) {
     while (index < builder->input_count && builder->inputs[index] != node) {
         index++;
     }
-    if (index == MAX_VECTOR_INPUTS || !loop_is_invariant(builder->loop, node)) {
+    if (index == MAX_VECTOR_INPUTS || !loop_is_invariant(builder->plan->loop, node)) {
         return fail(builder);
     }
     builder->inputs[index] = node;
@@ -41,20 +41,23 @@ static StepNumber combine(VectorBuilder *builder, IrOperation operation, Type ty
 }
 
 static StepNumber constant(VectorBuilder *builder, Type type, int64_t bits) {
-    return step_of(builder, ir_constant(builder->graph, type_widen(type), bits));
+    return step_of(builder, ir_constant(builder->plan->graph, type_widen(type), bits));
 }
 
-static int lane_bits(const VectorBuilder *builder) {
-    return 8 * (int)builder->program.lane_bytes;
+static int bits_of(Type type) {
+    return 8 * type_info[type].size;
 }
 
-/* TYPE_VOID if values of the type do not fit the lanes. */
+/* TYPE_VOID if the program has no lanes for such values. */
 static Type lane_type(const VectorBuilder *builder, Type type) {
-    uint32_t size = builder->program.lane_bytes;
-    if (type_widen(type) == TYPE_INT && size < sizeof(int32_t)) {
-        return size == 1 ? TYPE_BYTE : TYPE_SHORT;
+    if (builder->int_bytes == sizeof(int32_t)) {
+        return type == TYPE_REFERENCE ? TYPE_VOID : type;
     }
-    return type != TYPE_REFERENCE && type_info[type].size == size ? type : TYPE_VOID;
+    return type != TYPE_INT ? TYPE_VOID : builder->int_bytes == 1 ? TYPE_BYTE : TYPE_SHORT;
+}
+
+static StepNumber convert(VectorBuilder *builder, Type type, StepNumber value) {
+    return add_step(builder, (VectorStep){IR_CONVERT, type, .operands = {value}});
 }
 
 /* What Math.min, max and abs of integers have become is a selection. */
@@ -76,11 +79,11 @@ static IrOperation operation_of(const Node *node) {
 }
 
 static unsigned extension_of(const VectorBuilder *builder, const Node *node) {
-    if (builder->program.lane_bytes >= sizeof(int32_t)) {
+    if (builder->int_bytes == sizeof(int32_t)) {
         return EXTENDS_SIGN | EXTENDS_ZERO;
     }
     Range range = node->range;
-    int32_t half = 1 << (lane_bits(builder) - 1);
+    int32_t half = 1 << (8 * builder->int_bytes - 1);
     return (range.low >= -half && range.high < half ? EXTENDS_SIGN : 0) |
            (range.low >= 0 && range.high < 2 * half ? EXTENDS_ZERO : 0);
 }
@@ -91,12 +94,13 @@ static StepNumber signed_step_of(VectorBuilder *builder, Node *node) {
                                                              : fail(builder);
 }
 
-/* The machine shifts no bytes, and no longs with their sign. */
+/* The machine shifts no bytes, and AVX2 no longs with their sign. */
 static StepNumber shift(VectorBuilder *builder, IrOperation operation, Type type, StepNumber value,
                         int count) {
-    if (operation == IR_SHIFT_RIGHT && (type == TYPE_BYTE || type == TYPE_LONG)) {
-        count = MIN(count, lane_bits(builder) - 1);
-        StepNumber sign = constant(builder, type, INT64_C(1) << (lane_bits(builder) - 1 - count));
+    if (operation == IR_SHIFT_RIGHT &&
+        (type == TYPE_BYTE || (type == TYPE_LONG && !builder->program.uses_avx512))) {
+        count = MIN(count, bits_of(type) - 1);
+        StepNumber sign = constant(builder, type, INT64_C(1) << (bits_of(type) - 1 - count));
         StepNumber moved = shift(builder, IR_SHIFT_RIGHT_UNSIGNED, type, value, count);
         return combine(builder, IR_SUBTRACT, type, combine(builder, IR_XOR, type, moved, sign),
                        sign);
@@ -110,31 +114,45 @@ static StepNumber shift(VectorBuilder *builder, IrOperation operation, Type type
     return combine(builder, IR_AND, type, moved, constant(builder, type, kept));
 }
 
+static StepNumber shift_each(VectorBuilder *builder, IrOperation operation, Type type,
+                             StepNumber value, Node *counts) {
+    Type count_type = lane_type(builder, TYPE_INT);
+    StepNumber count = combine(builder, IR_AND, count_type, step_of(builder, counts),
+                               constant(builder, TYPE_INT, type == TYPE_LONG ? 63 : 31));
+    bool is_in_avx2 = type == TYPE_INT || (type == TYPE_LONG && operation != IR_SHIFT_RIGHT);
+    if (type == TYPE_BYTE || (!is_in_avx2 && !builder->program.uses_avx512)) {
+        return fail(builder);
+    }
+    return combine(builder, operation, type, value,
+                   type == TYPE_LONG ? convert(builder, type, count) : count);
+}
+
 static StepNumber translate_shift(VectorBuilder *builder, Node *node, Type type) {
     IrOperation operation = node->operation;
     StepNumber value = step_of(builder, node->inputs[0]);
-    if (!ir_is_constant(node->inputs[1])) {
-        StepNumber count = step_of(builder, node->inputs[1]);
-        count = combine(builder, IR_AND, type, count, constant(builder, type, 31));
-        return type == TYPE_INT ? combine(builder, operation, type, value, count) : fail(builder);
-    }
-    int count = (int)node->inputs[1]->value;
+    bool is_constant = ir_is_constant(node->inputs[1]);
+    int most = is_constant ? (int)node->inputs[1]->value : 31;
     if (type < TYPE_INT && operation != IR_SHIFT_LEFT) {
         unsigned extension = extension_of(builder, node->inputs[0]);
-        bool brings_sign = operation == IR_SHIFT_RIGHT || count <= 32 - lane_bits(builder);
+        bool brings_sign = operation == IR_SHIFT_RIGHT || most <= 32 - bits_of(type);
         if ((extension & EXTENDS_ZERO) == 0 && (extension == 0 || !brings_sign)) {
             return fail(builder);
         }
         operation = (extension & EXTENDS_ZERO) != 0 ? IR_SHIFT_RIGHT_UNSIGNED : IR_SHIFT_RIGHT;
     }
-    return shift(builder, operation, type, value, count);
+    return is_constant ? shift(builder, operation, type, value, most)
+                       : shift_each(builder, operation, type, value, node->inputs[1]);
 }
 
 static StepNumber translate_rotation(VectorBuilder *builder, Node *node, Type type) {
     StepNumber value = step_of(builder, node->inputs[0]);
     int count = (int)node->value;
+    if (builder->program.uses_avx512) {
+        return add_step(builder,
+                        (VectorStep){IR_ROTATE_RIGHT, type, .operands = {value}, .value = count});
+    }
     StepNumber low = shift(builder, IR_SHIFT_RIGHT_UNSIGNED, type, value, count);
-    StepNumber high = shift(builder, IR_SHIFT_LEFT, type, value, lane_bits(builder) - count);
+    StepNumber high = shift(builder, IR_SHIFT_LEFT, type, value, bits_of(type) - count);
     return combine(builder, IR_OR, type, low, high);
 }
 
@@ -152,20 +170,72 @@ static StepNumber translate_sign(VectorBuilder *builder, Node *node, Type type) 
 }
 
 static StepNumber translate_directly(VectorBuilder *builder, Node *node, Type type) {
-    VectorStep step = {node->operation, type, .value = (int32_t)node->value};
+    VectorStep step = {node->operation, type, .value = node->value};
     for (uint32_t i = 0; i < node->input_count; i++) {
         step.operands[i] = step_of(builder, node->inputs[i]);
     }
     return add_step(builder, step);
 }
 
-static StepNumber translate_conversion(VectorBuilder *builder, Node *node, Type type) {
-    if (type == TYPE_FLOAT && node->inputs[0]->type == TYPE_INT) {
-        return translate_directly(builder, node, type);
+/* Extends the low bits of each lane, which hold a value of that narrower type. */
+static StepNumber extend(VectorBuilder *builder, Type type, StepNumber value, Type narrow) {
+    int spare = bits_of(type) - bits_of(narrow);
+    if (spare <= 0) {
+        return value;
     }
-    bool keeps_lane = type < TYPE_INT && node->exact_type != TYPE_BOOLEAN &&
-                      type_info[node->exact_type].size >= builder->program.lane_bytes;
-    return keeps_lane ? step_of(builder, node->inputs[0]) : fail(builder);
+    if (narrow == TYPE_CHAR || narrow == TYPE_BOOLEAN) {
+        return combine(builder, IR_AND, type, value,
+                       constant(builder, type, range_of_type(narrow).high));
+    }
+    return shift(builder, IR_SHIFT_RIGHT, type, shift(builder, IR_SHIFT_LEFT, type, value, spare),
+                 spare);
+}
+
+/* The machine does not saturate floating numbers as Java does. */
+static StepNumber translate_conversion(VectorBuilder *builder, Node *node, Type type) {
+    Type from = node->inputs[0]->type;
+    StepNumber value = step_of(builder, node->inputs[0]);
+    if (node->exact_type < TYPE_INT) {
+        return from == TYPE_INT ? extend(builder, type, value, node->exact_type) : fail(builder);
+    }
+    bool is_possible = from == TYPE_LONG ? builder->program.uses_avx512 && type != TYPE_FLOAT
+                                         : from == TYPE_INT || type_is_floating(type);
+    return is_possible ? convert(builder, type, value) : fail(builder);
+}
+
+static StepNumber translate_bit_count(VectorBuilder *builder, Node *node, Type type) {
+    Type counted = node->inputs[0]->type;
+    if (type != TYPE_INT || !builder->program.uses_avx512) {
+        return fail(builder);
+    }
+    StepNumber count =
+        combine(builder, IR_BIT_COUNT, counted, step_of(builder, node->inputs[0]), 0);
+    return counted == type ? count : convert(builder, type, count);
+}
+
+static VectorStep new_access_step(VectorBuilder *builder, const Node *node, Type type) {
+    const VectorAccess *access = vector_access_of(builder->plan, node);
+    VectorStep step = {node->operation, type, .input = add_input(builder, node->inputs[0]),
+                       .element = node->exact_type, .value = node->value};
+    bool is_displacement =
+        ir_is_constant(access->offset) && access->offset->value == (int16_t)access->offset->value;
+    if (is_displacement) {
+        step.value += access->offset->value;
+    } else {
+        step.offset_input = add_input(builder, access->offset);
+    }
+    builder->has_failed |= access->stride > type_info[type].size;
+    return step;
+}
+
+static StepNumber translate_load(VectorBuilder *builder, const Node *node, Type type) {
+    VectorStep step = new_access_step(builder, node, type);
+    int32_t stride = vector_access_of(builder->plan, node)->stride;
+    if (stride == type_info[node->exact_type].size) {
+        return add_step(builder, step);
+    }
+    step.element = stride == sizeof(int16_t) ? TYPE_SHORT : TYPE_INT;
+    return extend(builder, type, add_step(builder, step), node->exact_type);
 }
 
 static StepNumber translate(VectorBuilder *builder, Node *node, Type type) {
@@ -173,6 +243,7 @@ static StepNumber translate(VectorBuilder *builder, Node *node, Type type) {
     switch (operation) {
     case IR_ADD ... IR_MULTIPLY:
     case IR_AND ... IR_XOR:
+    case IR_REINTERPRET:
     case IR_SQUARE_ROOT:
     case IR_ROUND:
     case IR_MULTIPLY_ADD:
@@ -193,12 +264,24 @@ static StepNumber translate(VectorBuilder *builder, Node *node, Type type) {
     }
     case IR_CONVERT:
         return translate_conversion(builder, node, type);
+    case IR_BIT_COUNT:
+        return translate_bit_count(builder, node, type);
+    case IR_LOAD:
+        return translate_load(builder, node, type);
+    case IR_PHI:
+        return node == builder->plan->counted.counter ? combine(builder, IR_PARAMETER, type, 0, 0)
+                                                      : fail(builder);
     default:
         return fail(builder);
     }
 }
 
-/* Loads have their steps already. */
+static StepNumber fill_with(VectorBuilder *builder, Node *node, Type type) {
+    return add_step(builder, ir_is_constant(node)
+                                 ? (VectorStep){IR_CONSTANT, type, .value = node->value}
+                                 : (VectorStep){IR_COPY, type, .input = add_input(builder, node)});
+}
+
 static StepNumber step_of(VectorBuilder *builder, Node *node) {
     for (StepNumber number = 1; number <= builder->program.last; number++) {
         if (builder->sources[number] == node) {
@@ -209,92 +292,97 @@ static StepNumber step_of(VectorBuilder *builder, Node *node) {
     if (builder->has_failed || type == TYPE_VOID) {
         return fail(builder);
     }
-    StepNumber number =
-        loop_is_invariant(builder->loop, node)
-            ? add_step(builder, (VectorStep){IR_COPY, type, .input = add_input(builder, node)})
-            : translate(builder, node, type);
+    StepNumber number = loop_is_invariant(builder->plan->loop, node)
+                            ? fill_with(builder, node, type)
+                            : translate(builder, node, type);
     if (builder->sources[number] == NULL) {
         builder->sources[number] = node;
     }
     return number;
 }
 
-void vector_add_access(VectorBuilder *builder, Node *access, const Node *counter) {
-    Type type = access->exact_type == TYPE_BOOLEAN ? TYPE_BYTE : access->exact_type;
-    Node *index = access->inputs[1];
-    if (builder->program.lane_bytes == 0) {
-        builder->program.lane_bytes = type_info[type].size;
+/* AVX2 narrows with saturation, so the upper bits must be clear. */
+static StepNumber step_to_store(VectorBuilder *builder, const Node *store, Type type) {
+    Node *value = store->inputs[2];
+    int bits = bits_of(store->exact_type);
+    if (value->operation == IR_CONVERT && value->exact_type < TYPE_INT &&
+        bits_of(value->exact_type) >= bits) {
+        value = value->inputs[0];
     }
-    if (type_info[type].size != builder->program.lane_bytes || type == TYPE_REFERENCE ||
-        access->alias != (Alias)ALIAS_OF_ELEMENTS(type) || index == NULL) {
-        fail(builder);
-        return;
+    StepNumber number = step_of(builder, value);
+    if (bits == bits_of(type) || builder->program.uses_avx512) {
+        return number;
     }
-    VectorStep step = {access->operation, lane_type(builder, type),
-                       .input = add_input(builder, access->inputs[0]),
-                       .value = (int32_t)access->value};
-    if (index->operation == IR_ADD &&
-        (index->inputs[0] == counter || index->inputs[1] == counter)) {
-        step.offset_input = add_input(builder, index->inputs[index->inputs[0] == counter]);
-    } else {
-        builder->has_failed |= index != counter;
-    }
-    if (access->operation == IR_STORE) {
-        step.operands[0] = step_of(builder, access->inputs[2]);
-    }
-    builder->sources[add_step(builder, step)] = access;
+    return extend(builder, type, number, bits == 8 ? TYPE_BOOLEAN : TYPE_CHAR);
 }
 
-IrOperation vector_add_accumulation(VectorBuilder *builder, const Node *phi) {
+void vector_add_step_for(VectorBuilder *builder, Node *access) {
+    Type type = lane_type(builder, type_widen(access->exact_type));
+    if (access->operation == IR_LOAD) {
+        step_of(builder, access);
+    } else if (type == TYPE_VOID || bits_of(type) < bits_of(access->exact_type)) {
+        fail(builder);
+    } else {
+        VectorStep step = new_access_step(builder, access, type);
+        step.operands[0] = step_to_store(builder, access, type);
+        add_step(builder, step);
+    }
+}
+
+static IrOperation reduction_of(const Node *node) {
+    return node->operation == IR_SUBTRACT ? IR_ADD : operation_of(node);
+}
+
+/* The number of terms by which that reduction leads from the phi to the node, or -1. */
+static int count_terms(const Node *phi, const Node *node, IrOperation reduction, int most) {
+    if (node == phi) {
+        return 0;
+    }
+    if (most == 0 || reduction_of(node) != reduction) {
+        return -1;
+    }
+    int count = count_terms(phi, node->inputs[0], reduction, most - 1);
+    if (count < 0 && node->operation != IR_SUBTRACT) {
+        count = count_terms(phi, node->inputs[1], reduction, most - 1);
+    }
+    return count < 0 ? count : count + 1;
+}
+
+/* These steps have no source: a lane's share is of no use to anything else. */
+static StepNumber accumulate(VectorBuilder *builder, const Node *phi, StepNumber start,
+                             const Node *node) {
+    if (node == phi) {
+        return start;
+    }
+    bool is_right =
+        count_terms(phi, node->inputs[0], reduction_of(node), MAX_ACCUMULATED_TERMS) < 0;
+    StepNumber term = step_of(builder, node->inputs[!is_right]);
+    StepNumber earlier = accumulate(builder, phi, start, node->inputs[is_right]);
+    return combine(builder, operation_of(node), phi->type, earlier, term);
+}
+
+IrOperation vector_add_accumulator(VectorBuilder *builder, Node *phi) {
     const Node *sum = phi->inputs[1];
-    IrOperation operation = operation_of(sum);
+    IrOperation operation = reduction_of(sum);
+    bool is_extreme = operation == IR_MINIMUM || operation == IR_MAXIMUM;
     /* With these, every lane may start with the accumulator. */
-    bool is_idempotent = operation == IR_AND || operation == IR_OR || operation == IR_MINIMUM ||
-                         operation == IR_MAXIMUM;
-    bool is_associative =
-        is_idempotent || operation == IR_ADD || operation == IR_XOR || operation == IR_MULTIPLY;
-    if (lane_type(builder, phi->type) != phi->type || type_is_floating(phi->type) ||
-        !is_associative || (sum->inputs[0] != phi && sum->inputs[1] != phi)) {
+    bool is_idempotent = is_extreme || operation == IR_AND || operation == IR_OR;
+    bool is_associative = type_is_floating(phi->type)
+                              ? is_extreme
+                              : is_idempotent || operation == IR_ADD || operation == IR_XOR ||
+                                    operation == IR_MULTIPLY;
+    if (lane_type(builder, phi->type) != phi->type || !is_associative ||
+        count_terms(phi, sum, operation, MAX_ACCUMULATED_TERMS) < 1) {
         fail(builder);
         return operation;
     }
-    Node *start = is_idempotent ? phi->inputs[0]
-                                : ir_constant(builder->graph, phi->type, operation == IR_MULTIPLY);
-    StepNumber term = step_of(builder, sum->inputs[sum->inputs[0] == phi]);
-    builder->program.accumulator =
-        add_step(builder, (VectorStep){IR_PHI, phi->type, .input = add_input(builder, start)});
-    combine(builder, operation, phi->type, builder->program.accumulator, term);
+    Node *start = is_idempotent
+                      ? phi->inputs[0]
+                      : ir_constant(builder->plan->graph, phi->type, operation == IR_MULTIPLY);
+    StepNumber accumulator =
+        add_step(builder, (VectorStep){IR_PHI, phi->type, .input = add_input(builder, start),
+                                       .value = operation});
+    combine(builder, IR_EXCHANGE, phi->type, accumulator,
+            accumulate(builder, phi, accumulator, sum));
     return is_idempotent ? IR_COPY : operation;
-}
-
-/* Whether its result must stay while the step `at` is computed. */
-static bool is_live(const VectorProgram *program, StepNumber number, StepNumber at) {
-    for (StepNumber user = at; user <= program->last; user++) {
-        if (memchr(program->steps[user].operands, number, sizeof program->steps->operands) !=
-            NULL) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void vector_assign_registers(VectorBuilder *builder) {
-    VectorProgram *program = &builder->program;
-    int unclaimed = VECTOR_REGISTERS;
-    for (StepNumber number = 1; number <= program->last; number++) {
-        if (vector_step_lasts(&program->steps[number])) {
-            program->steps[number].name = (uint8_t)--unclaimed;
-        }
-    }
-    for (StepNumber at = 1; at <= program->last; at++) {
-        if (vector_step_lasts(&program->steps[at])) {
-            continue;
-        }
-        uint32_t taken = 0;
-        for (StepNumber number = 1; number < at; number++) {
-            taken |= is_live(program, number, at) ? 1U << program->steps[number].name % 32 : 0;
-        }
-        program->steps[at].name = (uint8_t)__builtin_ctz(~taken);
-        builder->has_failed |= program->steps[at].name >= unclaimed;
-    }
 }

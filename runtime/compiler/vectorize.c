@@ -1,96 +1,120 @@
 /* Puts a vector loop before a counted loop that needs no checks. The loop itself stays, for the
  * rounds that are left over, which are all of them if they turn out to depend on each other. */
+#include "base/processor.h"
 #include "compiler/compilation.h"
-#include "compiler/counted_loop.h"
 #include "compiler/vector.h"
+
+#define AVX2_BYTES 32
+#define AVX512_BYTES 64
+#define MAX_STEP 16
+#define FEWEST_MASKED_ROUNDS 8 /* Fewer are quicker one by one. */
+
+typedef struct {
+    Node *phi;
+    IrOperation joins_start;
+} Accumulator;
 
 typedef struct {
     VectorBuilder builder;
-    CountedLoop counted;
-    Node *accumulator;
-    IrOperation joins_start;
-} Plan;
+    Accumulator accumulators[MAX_VECTOR_RESULTS];
+    uint32_t accumulator_count;
+} Translation;
 
-/* The rounds depend on each other if the two are of one array. */
-static bool conflicts(const Node *access, const Node *other) {
-    return (access->operation == IR_LOAD || access->operation == IR_STORE) &&
-           other->operation == IR_STORE &&
-           (other->inputs[1] != access->inputs[1] || other->value != access->value);
-}
-
-/* The header only compares the counter with a limit, and one block takes it a step closer. */
-static bool match_shape(Plan *plan) {
-    const Loop *loop = plan->builder.loop;
+static bool match_shape(VectorPlan *plan) {
     CountedLoop *counted = &plan->counted;
-    if (loop->blocks.count != 2 || loop->header->first != loop->header->last ||
-        !counted_loop_match(loop, counted) || (counted->step != 1 && counted->step != -1)) {
-        return false;
-    }
-    FOR_EACH_NODE(phi, loop->header->phis) {
-        if (phi != counted->counter && plan->accumulator != NULL) {
-            return false;
-        }
-        plan->accumulator = phi == counted->counter ? plan->accumulator : phi;
-    }
-    return true;
+    return loop_is_straight(plan->loop) && counted_loop_match(plan->loop, counted) &&
+           counted->counter->type == TYPE_INT && counted->step >= -1 && counted->step <= MAX_STEP;
 }
 
-static bool translate_body(Plan *plan) {
-    VectorBuilder *builder = &plan->builder;
-    FOR_EACH_NODE(node, builder->loop->blocks.items[1]->first) {
-        if (node->operation == IR_LOAD || node->operation == IR_STORE) {
-            vector_add_access(builder, node, plan->counted.counter);
-        } else {
-            builder->has_failed |= !ir_has(node, IR_PURE | IR_ENDS);
+/* With a step above 1, the first store stands for all, and needs only its own loads. */
+static void translate_accesses(VectorBuilder *builder) {
+    const VectorPlan *plan = builder->plan;
+    FOR_EACH(access, plan->accesses) {
+        if (plan->counted.step <= 1) {
+            vector_add_step_for(builder, access.node);
+        } else if (access.node->operation == IR_STORE) {
+            vector_add_step_for(builder, access.node);
+            return;
         }
     }
-    if (builder->has_failed || builder->program.last == 0) {
-        return false;
-    }
-    if (plan->accumulator != NULL) {
-        plan->joins_start = vector_add_accumulation(builder, plan->accumulator);
-    }
-    vector_assign_registers(builder);
-    return !builder->has_failed;
 }
 
-/* In whole vectors, and short of the round at the limit itself, if there is one. */
-static Node *count_rounds(const Plan *plan) {
-    Graph *graph = plan->builder.graph;
-    Node *start = plan->counted.counter->inputs[0];
-    Node *low = plan->counted.step < 0 ? plan->counted.limit : start;
-    Node *high = plan->counted.step < 0 ? start : plan->counted.limit;
-    Node *rounds = ir_select(graph, (Test){IS_LESS, low, high},
-                             ir_binary(graph, IR_SUBTRACT, high, low), ir_int(graph, 0));
-    int32_t lanes = (int32_t)(VECTOR_BYTES / plan->builder.program.lane_bytes);
-    rounds = ir_binary(graph, IR_AND, rounds, ir_int(graph, -lanes));
-    const Block *body = plan->builder.loop->blocks.items[1];
-    FOR_EACH_NODE(access, body->first) {
-        FOR_EACH_NODE(other, body->first) {
-            if (conflicts(access, other)) {
-                rounds = ir_select(graph, (Test){IS_EQUAL, access->inputs[0], other->inputs[0]},
-                                   ir_int(graph, 0), rounds);
-            }
+static void translate_accumulators(Translation *translation) {
+    VectorBuilder *builder = &translation->builder;
+    const VectorPlan *plan = builder->plan;
+    FOR_EACH_NODE(phi, plan->loop->header->phis) {
+        if (phi == plan->counted.counter) {
+            continue;
+        }
+        if (translation->accumulator_count == MAX_VECTOR_RESULTS || plan->counted.step > 1) {
+            builder->has_failed = true;
+            return;
+        }
+        translation->accumulators[translation->accumulator_count++] =
+            (Accumulator){phi, vector_add_accumulator(builder, phi)};
+    }
+}
+
+static uint32_t count_lanes(const VectorProgram *program) {
+    uint32_t widest = 1;
+    for (StepNumber number = 1; number <= program->last; number++) {
+        widest = MAX(widest, type_info[program->steps[number].type].size);
+    }
+    return (program->uses_avx512 ? AVX512_BYTES : AVX2_BYTES) / widest;
+}
+
+/* Ints get the narrowest lanes that give the right bits. */
+static bool translate(const VectorPlan *plan, bool uses_avx512, Translation *translation) {
+    VectorBuilder *builder = &translation->builder;
+    for (uint32_t int_bytes = 1; int_bytes <= sizeof(int32_t); int_bytes *= 2) {
+        *translation = (Translation){.builder = {.plan = plan,
+                                                 .int_bytes = int_bytes,
+                                                 .program.uses_avx512 = uses_avx512,
+                                                 .input_count = VECTOR_BOUNDS}};
+        translate_accesses(builder);
+        translate_accumulators(translation);
+        if (!builder->has_failed && vector_assign_registers(&builder->program)) {
+            builder->program.lanes = count_lanes(&builder->program);
+            return true;
         }
     }
-    return rounds;
+    return false;
+}
+
+/* In whole steps, and without masks in whole vectors too. */
+static Node *count_rounds(const VectorPlan *plan, const VectorProgram *program) {
+    Graph *graph = plan->graph;
+    Node *rounds = ir_binary(graph, IR_SUBTRACT, counted_loop_distance(graph, &plan->counted),
+                             ir_long(graph, plan->keeps_last_round));
+    int64_t least = program->uses_avx512 ? FEWEST_MASKED_ROUNDS : program->lanes;
+    rounds =
+        ir_select(graph, (Test){IS_LESS, rounds, ir_long(graph, least)}, ir_long(graph, 0), rounds);
+    int64_t unit = program->uses_avx512 ? 1 : program->lanes;
+    int64_t granule = unit;
+    while (granule % plan->counted.step != 0) {
+        granule += unit;
+    }
+    if ((granule & (granule - 1)) == 0) {
+        return ir_binary(graph, IR_AND, rounds, ir_long(graph, -granule));
+    }
+    return ir_binary(graph, IR_SUBTRACT, rounds,
+                     ir_binary(graph, IR_REMAINDER, rounds, ir_long(graph, granule)));
 }
 
 /* The rounds are independent, so the vector loop runs upward either way. */
-static void take_rounds(Plan *plan, Node *rounds) {
-    Graph *graph = plan->builder.graph;
-    Node **bounds = plan->builder.inputs;
+static void take_rounds(const VectorPlan *plan, Node **bounds) {
+    Graph *graph = plan->graph;
     Node **start = &plan->counted.counter->inputs[0];
     bool counts_down = plan->counted.step < 0;
-    Node *next = ir_binary(graph, counts_down ? IR_SUBTRACT : IR_ADD, *start, rounds);
-    bounds[0] = counts_down ? ir_binary(graph, IR_ADD, next, ir_int(graph, 1)) : *start;
-    bounds[1] = ir_binary(graph, IR_ADD, bounds[0], rounds);
-    *start = next;
+    Node *first = ir_convert(graph, TYPE_LONG, *start);
+    Node *next = ir_binary(graph, counts_down ? IR_SUBTRACT : IR_ADD, first, plan->rounds);
+    bounds[0] = counts_down ? ir_binary(graph, IR_ADD, next, ir_long(graph, 1)) : first;
+    bounds[1] = counts_down ? ir_binary(graph, IR_ADD, first, ir_long(graph, 1)) : next;
+    *start = ir_convert(graph, TYPE_INT, next);
 }
 
 /* Its inputs are integers, as it uses all the vector registers. */
-static Node *new_vector_node(VectorBuilder *builder, Type result) {
-    Graph *graph = builder->graph;
+static Node *new_vector_node(Graph *graph, VectorBuilder *builder) {
     for (uint32_t i = VECTOR_BOUNDS; i < builder->input_count; i++) {
         Type type = builder->inputs[i]->type;
         if (type_is_floating(type)) {
@@ -99,46 +123,59 @@ static Node *new_vector_node(VectorBuilder *builder, Type result) {
                          builder->inputs[i]);
         }
     }
-    Node *node = ir_new(graph, IR_VECTOR_LOOP, result, builder->input_count, builder->inputs);
+    Node *node = ir_new(graph, IR_VECTOR_LOOP, TYPE_VOID, builder->input_count, builder->inputs);
     VectorProgram *program = ARENA_NEW(graph->arena, VectorProgram, 1);
     *program = builder->program;
     node->program = program;
     return node;
 }
 
-static void add_vector_loop(Plan *plan) {
-    Graph *graph = plan->builder.graph;
-    Block *header = plan->builder.loop->header;
-    Block *before = header->predecessors.items[0];
-    Node *terminator = ir_reopen(before);
-    graph->current = before;
-    ir_forget(graph);
-    Node *rounds = count_rounds(plan);
-    if (!ir_is_zero(rounds)) {
-        take_rounds(plan, rounds);
-        header->is_long_loop = false;
-        Node *accumulator = plan->accumulator;
-        Node *node =
-            new_vector_node(&plan->builder, accumulator == NULL ? TYPE_VOID : accumulator->type);
-        ir_append(graph, before, node);
-        if (accumulator != NULL) {
-            Node **start = &accumulator->inputs[0];
-            *start = plan->joins_start == IR_COPY
-                         ? node
-                         : ir_binary(graph, plan->joins_start, *start, node);
-        }
+static void take_results(Graph *graph, const Translation *translation) {
+    for (uint32_t i = 0; i < translation->accumulator_count; i++) {
+        Accumulator accumulator = translation->accumulators[i];
+        Node **start = &accumulator.phi->inputs[0];
+        Node *result = ir_load(graph, accumulator.phi->type, graph->thread,
+                               (int64_t)offsetof(Thread, vector_results[i]), ALIAS_ANY);
+        *start = accumulator.joins_start == IR_COPY
+                     ? result
+                     : ir_binary(graph, accumulator.joins_start, *start, result);
     }
-    ir_append(graph, before, terminator);
 }
 
-bool vectorize_loops(Graph *graph) {
-    bool changed = false;
-    FOR_EACH(loop, graph->loops) {
-        Plan plan = {.builder = {.graph = graph, .loop = loop, .input_count = VECTOR_BOUNDS}};
-        if (match_shape(&plan) && translate_body(&plan)) {
-            add_vector_loop(&plan);
-            changed = true;
-        }
+static void try_to_vectorize(VectorPlan *plan, bool uses_avx512) {
+    Graph *graph = plan->graph;
+    Translation translation;
+    VectorBuilder *builder = &translation.builder;
+    if (!vector_find_accesses(plan) || !translate(plan, uses_avx512, &translation)) {
+        return;
     }
-    return changed;
+    plan->rounds = count_rounds(plan, &builder->program);
+    vector_require_independence(plan, builder->program.lanes);
+    if ((plan->counted.step > 1 && !vector_require_repetition(plan)) || ir_is_zero(plan->rounds)) {
+        return;
+    }
+    take_rounds(plan, builder->inputs);
+    plan->loop->header->is_long_loop = false;
+    ir_add(graph, new_vector_node(graph, builder));
+    take_results(graph, &translation);
+}
+
+bool vectorize_loops(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    uint32_t node_count = graph->node_count;
+    FOR_EACH(loop, graph->loops) {
+        VectorPlan plan = {.graph = graph, .loop = loop};
+        /* The loops of image code have polls. */
+        if (compilation->for_image || !match_shape(&plan)) {
+            continue;
+        }
+        Block *before = loop->header->predecessors.items[0];
+        Node *terminator = ir_reopen(before);
+        graph->current = before;
+        ir_forget(graph);
+        bool may_be_long = loop->header->is_long_loop || !compilation->uses_profile;
+        try_to_vectorize(&plan, may_be_long && processor_has_avx512());
+        ir_append(graph, before, terminator);
+    }
+    return graph->node_count != node_count;
 }

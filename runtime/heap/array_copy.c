@@ -1,9 +1,8 @@
 /* System.arraycopy. Its checks come in the order, and with the words, that stock Java has. */
+#include "base/copy.h"
 #include "heap/heap.h"
 #include "invoke/exception.h"
 #include "link/link.h"
-
-#include <string.h>
 
 #define STORE_EXCEPTION JAVA_LANG "ArrayStoreException"
 #define BOUNDS_EXCEPTION JAVA_LANG "ArrayIndexOutOfBoundsException"
@@ -98,13 +97,13 @@ bool heap_try_copy_array(Object *source, int32_t source_index, Object *target, i
     const void *from = (uint8_t *)array_data(source) + source_index * element_size;
     void *to = (uint8_t *)array_data(target) + target_index * element_size;
     if (type != TYPE_REFERENCE) {
-        memmove(to, from, length * element_size);
+        copy_bytes(to, from, length * element_size);
         return true;
     }
     int32_t copied = length;
     if (source_class == target_class ||
         class_is_subtype(source_class->component, target_class->component)) {
-        memmove(to, from, length * element_size);
+        copy_words(to, from, length * sizeof(Ref));
     } else {
         copied = copy_checked(to, from, length, target_class->component);
     }

@@ -30,7 +30,6 @@
 
 /* One of this size that is made in the old generation starts a card, after a gap. */
 #define ALIGNED_OBJECT_BYTES MB
-#define OBJECT_ALIGNMENT ((size_t)1 << REF_SHIFT)
 #define WORD_BITS_BYTES                                                                            \
     ((HEAP_WINDOW_END >> REF_SHIFT) / 8) /* A bit for each word of the window. */
 #define CARD_BYTES ((size_t)1 << CARD_SHIFT)
@@ -72,16 +71,6 @@ static inline bool ref_is_mortal(Ref ref) {
 
 static inline bool ref_is_young(Ref ref) {
     return ref >= YOUNG_START >> REF_SHIFT;
-}
-
-static inline size_t array_size(const Class *class, int32_t length) {
-    size_t data_size = (size_t)length * type_info[class->element_type].size;
-    return ALIGN_UP(ARRAY_DATA_OFFSET + data_size, OBJECT_ALIGNMENT);
-}
-
-static inline size_t object_size(const Object *object, const Class *class) {
-    return LIKELY(class->instance_size != 0) ? class->instance_size
-                                             : array_size(class, array_length(object));
 }
 
 typedef void SlotVisitor(Ref *slot, void *context);

@@ -1,4 +1,5 @@
 /* Allocation: from a thread's buffer, from eden, or straight in the old generation. */
+#include "base/copy.h"
 #include "base/futex.h"
 #include "base/lock.h"
 #include "base/options.h"
@@ -306,15 +307,11 @@ Object *heap_clone(Thread *self, Object *object) {
     if (copy == NULL) {
         return NULL;
     }
-    memcpy(copy + 1, ref_decode(*original) + 1, size - sizeof(Object));
+    copy_words(copy + 1, ref_decode(*original) + 1, size - sizeof(Object));
     if (class->reference_count != 0 || class->element_type == TYPE_REFERENCE) {
         heap_mark_cards(copy, size);
     }
     return register_if_finalizable(self, copy);
-}
-
-size_t heap_object_size(const Object *object) {
-    return object_size(object, object_class(object));
 }
 
 int32_t heap_identity_hash(Thread *self, Object *object) {

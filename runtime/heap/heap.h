@@ -50,7 +50,21 @@ void heap_copy_array(Thread *self, Object *source, int32_t source_index, Object 
 bool heap_try_copy_array(Object *source, int32_t source_index, Object *target, int32_t target_index,
                          int32_t length);
 void heap_mark_cards(const void *start, size_t size);
-size_t heap_object_size(const Object *object);
+
+static inline size_t array_size(const Class *class, int32_t length) {
+    size_t data_size = (size_t)length * type_info[class->element_type].size;
+    return ALIGN_UP(ARRAY_DATA_OFFSET + data_size, OBJECT_ALIGNMENT);
+}
+
+static inline size_t object_size(const Object *object, const Class *class) {
+    return LIKELY(class->instance_size != 0) ? class->instance_size
+                                             : array_size(class, array_length(object));
+}
+
+static inline size_t heap_object_size(const Object *object) {
+    return object_size(object, object_class(object));
+}
+
 /* Positive. Never reaches a safepoint. */
 int32_t heap_identity_hash(Thread *self, Object *object);
 

@@ -9,6 +9,7 @@
 
 typedef uint32_t Ref;
 #define REF_SHIFT 3
+#define OBJECT_ALIGNMENT ((size_t)1 << REF_SHIFT)
 
 struct Object {
     Address class;

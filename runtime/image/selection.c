@@ -1,6 +1,7 @@
 #include "image/selection.h"
 
 #include "base/options.h"
+#include "base/processor.h"
 #include "base/text.h"
 #include "bytecode/probe.h"
 #include "compiler/compiler.h"
@@ -87,7 +88,7 @@ static bool choose_for_agents(void) {
 }
 
 void selection_apply(void) {
-    if (!compiler_can_run_image_code()) {
+    if (!processor_has_avx2()) {
         options.mode = MODE_INTERPRET; /* The classes and the heap of an image still serve. */
     }
     if (image_is_mapped() && options.agents.count != 0 && choose_for_agents()) {
@@ -107,8 +108,8 @@ static const char *find_code_refusal(void) {
         return NULL;
     }
     if (options.mode == MODE_INTERPRET) {
-        return compiler_can_run_image_code() ? "-Xint allows no compiled code"
-                                             : "this processor lacks instructions that it needs";
+        return processor_has_avx2() ? "-Xint allows no compiled code"
+                                    : "this processor lacks instructions that it needs";
     }
     if (probes_are_on()) {
         return "an agent follows the program's execution";

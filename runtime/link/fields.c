@@ -2,8 +2,6 @@
 #include "link/linker.h"
 #include "openjdk/known.h"
 
-#define OBJECT_ALIGNMENT 8
-
 /* Fields are placed kind by kind, in this order of preference. */
 typedef enum { KIND_8, KIND_REFERENCE, KIND_4, KIND_2, KIND_1, KIND_COUNT } FieldKind;
 

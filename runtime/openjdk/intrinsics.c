@@ -52,6 +52,16 @@ static Node *integer_absolute(const Expansion *call) {
                      ir_unary(graph, IR_NEGATE, value->type, value), value);
 }
 
+static Node *copy_sign(const Expansion *call) {
+    Node *size = ir_unary(call->graph, IR_ABSOLUTE, call->method->result_type, call->arguments[0]);
+    return ir_binary(call->graph, IR_WITH_SIGN, size, call->arguments[1]);
+}
+
+static Node *copy_memory(const Expansion *call) {
+    return parser_call_leaf(call->parser, LEAF_COPY_MEMORY, TYPE_VOID, ALIAS_ANY,
+                            call->method->argument_count - 1U, call->arguments + 1);
+}
+
 Node *intrinsic_leaf(const Expansion *call) {
     return parser_call_leaf(call->parser, (Leaf)call->detail, call->method->result_type, ALIAS_NONE,
                             call->method->argument_count, call->arguments);
@@ -245,7 +255,7 @@ static Node *keep_alive(const Expansion *call) {
 }
 
 static Node *fence(const Expansion *call) {
-    ir_fence(call->graph, (Fence)call->detail);
+    ir_fence(call->graph, (Fence)call->detail, NULL);
     return NULL;
 }
 
@@ -282,6 +292,10 @@ static const struct {
     int detail;
 } intrinsics[] = {
     /* clang-format off */
+    {"java/lang/Boolean", "booleanValue", "", intrinsic_unbox_boolean, 0},
+    {"java/lang/Boolean", "valueOf", "(Z", intrinsic_box_boolean, 0},
+    {"java/lang/Byte", "valueOf", "(B", intrinsic_box, 0},
+    {"java/lang/Character", "valueOf", "(C", intrinsic_box, 0},
     {"java/lang/Class", "cast", "", cast, 0},
     {"java/lang/Class", "getModifiers", "", get_modifiers, 0},
     {"java/lang/Class", "getSuperclass", "", get_superclass, 0},
@@ -309,6 +323,7 @@ static const struct {
     {"java/lang/Math", "abs", "(F", unary, IR_ABSOLUTE},
     {"java/lang/Math", "abs", "", integer_absolute, 0},
     {"java/lang/Math", "ceil", "", rounded, ROUND_UP},
+    {"java/lang/Math", "copySign", "", copy_sign, 0},
     {"java/lang/Math", "cos", "", intrinsic_leaf, LEAF_COS},
     {"java/lang/Math", "exp", "", intrinsic_leaf, LEAF_EXP},
     {"java/lang/Math", "floor", "", rounded, ROUND_DOWN},
@@ -330,7 +345,10 @@ static const struct {
     {"java/lang/Object", "clone", "", intrinsic_clone, 0},
     {"java/lang/Object", "getClass", "", get_class, 0},
     {"java/lang/Object", "hashCode", "", identity_hash, 0},
+    {"java/lang/Short", "valueOf", "(S", intrinsic_box, 0},
     {"java/lang/StrictMath", "sqrt", "", unary, IR_SQUARE_ROOT},
+    {"java/lang/String", "endsWith", "", intrinsic_has_literal, true},
+    {"java/lang/String", "startsWith", "", intrinsic_has_literal, false},
     {"java/lang/StringCoding", "hasNegatives", "", intrinsic_checking_leaf, LEAF_HAS_NEGATIVES},
     {"java/lang/StringCoding", "implEncodeAsciiArray", "", intrinsic_encode, ASCII_EXCESS},
     {"java/lang/StringCoding", "implEncodeISOArray", "", intrinsic_encode, LATIN1_EXCESS},
@@ -366,7 +384,9 @@ static const struct {
     {"java/lang/ref/Reference", "refersTo0", "", refers_to, 0},
     {"java/lang/reflect/Array", "getLength", "", get_length, 0},
     {"java/lang/reflect/Array", "newArray", "", new_array, 0},
+    {"java/util/Arrays", "equals", "([B[B)", intrinsic_equal_arrays, LEAF_EQUAL_BYTES},
     {UNSAFE, "allocateInstance", "", allocate_instance, 0},
+    {UNSAFE, "copyMemory0", "", copy_memory, 0},
     {UNSAFE, "fullFence", "", fence, FENCE_FULL},
     {UNSAFE, "loadFence", "", fence, FENCE_COMPILER},
     {UNSAFE, "storeFence", "", fence, FENCE_COMPILER},

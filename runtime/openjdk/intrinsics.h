@@ -29,6 +29,8 @@ Node *intrinsic_leaf(const Expansion *call);
 /* intrinsics_arrays.c */
 Node *intrinsic_leaf_on_arrays(const Expansion *call);
 Node *intrinsic_equal_bytes(const Expansion *call);
+Node *intrinsic_equal_arrays(const Expansion *call);
+Node *intrinsic_has_literal(const Expansion *call); /* At the end, if `detail` says so. */
 Node *intrinsic_checking_leaf(const Expansion *call);
 Node *intrinsic_copying_leaf(const Expansion *call);
 Node *intrinsic_copy_array(const Expansion *call);
@@ -40,8 +42,10 @@ Node *intrinsic_access_char(const Expansion *call);
 
 Node *intrinsic_clone(const Expansion *call);
 Node *intrinsic_call_site_target(const Expansion *call);
-/* Integer.valueOf and Long.valueOf. */
+/* The valueOf of the integral types. */
 Node *intrinsic_box(const Expansion *call);
+Node *intrinsic_box_boolean(const Expansion *call);
+Node *intrinsic_unbox_boolean(const Expansion *call);
 /* For any method of Unsafe. */
 Node *intrinsic_access_memory(const Expansion *call);
 /* What a write into that object may change, if it is known to be an array. */

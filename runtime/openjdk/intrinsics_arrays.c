@@ -1,9 +1,12 @@
 /* Copying, comparing and converting arrays and the bytes of strings. */
 #include "link/link.h"
 #include "openjdk/intrinsics.h"
+#include "openjdk/known.h"
 
 #define MAX_BYTES_COPIED_IN_LINE 16
 #define MAX_BYTES_COMPARED_IN_LINE 96
+#define MAX_LITERAL_BYTES 32
+#define SHARE_THAT_FITS 0.9F
 
 Node *intrinsic_leaf_on_arrays(const Expansion *call) {
     for (uint32_t i = 0; i < call->method->argument_count; i++) {
@@ -40,6 +43,11 @@ Node *intrinsic_equal_bytes(const Expansion *call) {
     return parser_join(call->parser, &ends);
 }
 
+/* Image code would leave for the interpreter at every null. */
+Node *intrinsic_equal_arrays(const Expansion *call) {
+    return call->parser->compilation->for_image ? DECLINED : intrinsic_equal_bytes(call);
+}
+
 static Node *call_checking_leaf(const Expansion *call, Leaf which, Alias writes, uint32_t count,
                                 Node *const *arguments) {
     Node *result = parser_call_leaf(call->parser, which, TYPE_INT, writes, count, arguments);
@@ -74,16 +82,90 @@ static Node *add_piece(Graph *graph, Node *access, Type element, int offset) {
     return ir_add(graph, access);
 }
 
+/* The widest type that is no larger. */
+static Type piece_within(int size) {
+    static const Type pieces[] = {TYPE_BYTE, TYPE_CHAR, TYPE_INT, TYPE_LONG};
+    return pieces[MIN(31 - __builtin_clz(size), 3)];
+}
+
+/* 1 if the bytes from `start` on are those of the literal. The last two pieces may overlap. */
+static Node *compare_with_literal(Graph *graph, Node *bytes, Node *start, const Object *literal) {
+    int size = array_length(literal);
+    Type piece = piece_within(size);
+    int width = type_info[piece].size;
+    Node *none = ir_constant(graph, piece, 0);
+    Node *differences = none;
+    for (int next = 0; next < size; next += width) {
+        int at = MIN(next, size - width);
+        Node *found = add_piece(graph, IR_NEW(graph, IR_LOAD, piece, bytes, start), TYPE_BYTE, at);
+        Node *wanted =
+            ir_value(graph, piece, value_load((uint8_t *)array_data(literal) + at, piece));
+        differences = ir_binary(graph, IR_OR, differences, ir_binary(graph, IR_XOR, found, wanted));
+    }
+    return ir_boolean(graph, (Test){IS_EQUAL, differences, none});
+}
+
+static Node *load_string_field(Graph *graph, Node *string, const char *name) {
+    const Field *field =
+        class_find_declared_field(known_classes[KNOWN_String], symbol_of(name), NULL);
+    Node *load = ir_new_load(graph, field->type, string, field->offset, address_of(field));
+    if (field->type == TYPE_REFERENCE) {
+        load->stamp = stamp_of_class(link_primitive_array_class(TYPE_BYTE));
+    }
+    return ir_add(graph, load);
+}
+
+/* The bytes of a short constant in Latin-1, or NULL. */
+static const Object *literal_bytes(const Node *string) {
+    if (!ir_is_constant(string) || ir_is_zero(string) ||
+        KNOWN_FIELD(int8_t, ir_object_value(string), String_coder) != 0) {
+        return NULL;
+    }
+    const Object *bytes = KNOWN_GET(ir_object_value(string), String_value);
+    return array_length(bytes) > 0 && array_length(bytes) <= MAX_LITERAL_BYTES ? bytes : NULL;
+}
+
+Node *intrinsic_has_literal(const Expansion *call) {
+    Graph *graph = call->graph;
+    const Object *literal = literal_bytes(call->arguments[1]);
+    if (literal == NULL || call->parser->compilation->for_image) {
+        return DECLINED;
+    }
+    Node *zero = ir_int(graph, 0);
+    Node *bytes = load_string_field(graph, call->arguments[0], "value");
+    if (!require(call,
+                 (Test){IS_EQUAL, load_string_field(graph, call->arguments[0], "coder"), zero}) ||
+        !require_not_null(call, bytes)) {
+        return NULL;
+    }
+    Node *spare = ir_binary(graph, IR_SUBTRACT, ir_length_of(graph, bytes),
+                            ir_int(graph, array_length(literal)));
+    Node *start = call->method->argument_count > 2 ? call->arguments[2]
+                  : call->detail                   ? spare
+                                                   : zero;
+    EdgeList ends = {0};
+    Test tests[] = {{IS_GREATER_EQUAL, start, zero}, {IS_LESS_EQUAL, start, spare}};
+    for (size_t i = 0; i < COUNT_OF(tests) && graph->current != NULL; i++) {
+        Fork fits = parser_fork(call->parser, tests[i], SHARE_THAT_FITS);
+        graph->current = fits.fails;
+        parser_leave(call->parser, &ends, zero);
+        graph->current = fits.holds;
+    }
+    if (graph->current != NULL) {
+        parser_leave(call->parser, &ends, compare_with_literal(graph, bytes, start, literal));
+    }
+    return parser_join(call->parser, &ends);
+}
+
 /* As two pieces, which may overlap. Both are read before either is written. */
 static void copy_in_line(const Expansion *call, Type element, int size) {
-    static const Type pieces[] = {TYPE_BYTE, TYPE_CHAR, TYPE_INT, TYPE_LONG};
     Graph *graph = call->graph;
     Node *const *arguments = call->arguments;
     if (!require_range(call, arguments[0], arguments[1], arguments[4]) ||
         !require_range(call, arguments[2], arguments[3], arguments[4])) {
         return;
     }
-    Type piece = pieces[MIN(31 - __builtin_clz(size), 3)];
+    Type piece = piece_within(size);
     int last = size - type_info[piece].size;
     int count = last == 0 ? 1 : 2;
     Node *values[2];

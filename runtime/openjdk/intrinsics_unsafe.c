@@ -65,7 +65,8 @@ static Node *add_access(const Expansion *call, IrOperation operation, Type type,
     Node *value = ir_add(graph, access);
     if (order != ORDER_PLAIN && (operation == IR_LOAD || operation == IR_STORE)) {
         ir_fence(graph,
-                 operation == IR_STORE && order == ORDER_VOLATILE ? FENCE_FULL : FENCE_COMPILER);
+                 operation == IR_STORE && order == ORDER_VOLATILE ? FENCE_FULL : FENCE_COMPILER,
+                 call->arguments[1]);
     }
     if (operation == IR_LOAD && type == TYPE_BOOLEAN) {
         return ir_boolean(graph, (Test){IS_NOT_EQUAL, value, ir_int(graph, 0)});

@@ -20,9 +20,11 @@
     X(Buffer, "java/nio/Buffer") \
     X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
     X(Byte, "java/lang/Byte") \
+    X(ByteCache, "java/lang/Byte$ByteCache") \
     X(CRC32C, "java/util/zip/CRC32C") \
     X(CallSite, "java/lang/invoke/CallSite") \
     X(Character, "java/lang/Character") \
+    X(CharacterCache, "java/lang/Character$CharacterCache") \
     X(CipherBlockChaining, "com/sun/crypto/provider/CipherBlockChaining") \
     X(Class, "java/lang/Class") \
     X(ClassLoader, "java/lang/ClassLoader") \
@@ -101,6 +103,7 @@
     X(Sensor, "sun/management/Sensor") \
     X(Serializable, "java/io/Serializable") \
     X(Short, "java/lang/Short") \
+    X(ShortCache, "java/lang/Short$ShortCache") \
     X(Shutdown, "java/lang/Shutdown") \
     X(Signal, "jdk/internal/misc/Signal") \
     X(SignatureFileVerifier, "sun/security/util/SignatureFileVerifier") \
@@ -143,6 +146,8 @@
     X(AssertionStatusDirectives, packageEnabled) \
     X(AssertionStatusDirectives, packages) \
     X(AtomicInteger, value) \
+    X(Boolean, FALSE) \
+    X(Boolean, TRUE) \
     X(Boolean, value) \
     X(BootLoader, CLASS_LOADER_VALUE_MAP) \
     X(Buffer, address) \
@@ -152,8 +157,10 @@
     X(BuiltinClassLoader, packageToModule) \
     X(BuiltinClassLoader, ucp) \
     X(Byte, value) \
+    X(ByteCache, cache) \
     X(CallSite, target) \
     X(Character, value) \
+    X(CharacterCache, cache) \
     X(CipherBlockChaining, r) \
     X(Class, classData) \
     X(Class, classLoader) \
@@ -264,6 +271,7 @@
     X(SHA2, state) \
     X(SHA5, state) \
     X(Short, value) \
+    X(ShortCache, cache) \
     X(Signal, handlers) \
     X(Signal, signals) \
     X(SoftReference, clock) \

@@ -49,6 +49,8 @@ typedef struct {
     Stall waited;  /* In wait, sleep and park. */
 } Stalls;
 
+#define MAX_VECTOR_RESULTS 4
+
 struct Thread {
     JNIEnv jni; /* First, so that a JNIEnv * is a Thread *. */
     /* Code polls at method entries and loop heads by calling thread_poll_slow if the stack pointer
@@ -96,7 +98,8 @@ struct Thread {
     void *agent_context;
     struct VersionPin *version_pins; /* See link/revision.h. */
     Stalls stalls;
-    int64_t stall_start; /* 0 unless it is in a stall that is timed. */
+    int64_t stall_start;                         /* 0 unless it is in a stall that is timed. */
+    uint64_t vector_results[MAX_VECTOR_RESULTS]; /* The compiler's. */
     const char *native_name;
     void (*run)(Thread *self);
     Thread *older_record;

@@ -3,8 +3,10 @@ set(python ${Python3_EXECUTABLE} -B)
 
 file(GLOB generator CONFIGURE_DEPENDS generator/*.py)
 set(seeds 1 2 3 4)
-list(TRANSFORM seeds REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/generated/Generated\\0.java"
-    OUTPUT_VARIABLE generated_sources)
+foreach(seed ${seeds})
+    list(APPEND generated_sources ${CMAKE_CURRENT_BINARY_DIR}/generated/Generated${seed}.java
+        ${CMAKE_CURRENT_BINARY_DIR}/generated/GeneratedLoops${seed}.java)
+endforeach()
 add_custom_command(OUTPUT ${generated_sources}
     COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated ${seeds}
     DEPENDS generate.py ${generator}

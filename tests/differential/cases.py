@@ -36,6 +36,18 @@ def directive(source: Path, name: str) -> str:
     return match.group(1) if match else ""
 
 
+def generated_cases(names: list[str], class_path: str) -> list[Case]:
+    """Loops are compiled before their late calls, and for each kind of vectors."""
+    cases = []
+    for name in names:
+        arguments = ["-cp", class_path, name]
+        if "Loops" in name:
+            arguments.insert(0, "-XX:-BackgroundCompilation")
+            cases.append(Case(f"{name}_avx2", ["-XX:UseAVX=2", *arguments], line_prefix="loop"))
+        cases.append(Case(name, arguments))
+    return cases
+
+
 def program_cases(classes: Path) -> list[Case]:
     """`classes` is their directory, or the jar beside it."""
     cases = []
@@ -45,7 +57,7 @@ def program_cases(classes: Path) -> list[Case]:
         cases.append(Case(source.stem, arguments, status, line_prefix=directive(source, "only")))
     directory = classes.with_suffix("")
     generated = sorted(path.stem for path in directory.glob("Generated*[0-9].class"))
-    return cases + [Case(name, ["-cp", str(classes), name]) for name in generated]
+    return cases + generated_cases(generated, str(classes))
 
 
 def host_cases(classes: Path) -> list[Case]:
@@ -70,9 +82,9 @@ def host_cases(classes: Path) -> list[Case]:
 
 
 def random_cases(seeds: range, classes: Path, javac: Path, scratch: Path) -> list[Case]:
-    sources = [generate.write_program(seed, scratch) for seed in seeds]
+    sources = [path for seed in seeds for path in generate.write_programs(seed, scratch)]
     subprocess.run([javac, "-cp", classes, "-d", scratch, *sources], check=True)
-    return [Case(path.stem, ["-cp", f"{classes}:{scratch}", path.stem]) for path in sources]
+    return generated_cases([path.stem for path in sources], f"{classes}:{scratch}")
 
 
 def write_jar(path: Path, manifest: str, members: list[Path]) -> None:

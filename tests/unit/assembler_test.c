@@ -74,8 +74,19 @@ static void vex_has_two_bytes_where_that_is_enough(UNUSED void **state) {
     EXPECT_CODE(0xc5, 0xf3, 0x58, 0xc2);
     x64_vex(assembler, X64_VEX_ADD | X64_DOUBLE, X64_DWORD, XMM0, XMM1, x64_register(XMM10));
     EXPECT_CODE(0xc4, 0xc1, 0x73, 0x58, 0xc2);
-    x64_vex256(assembler, X64_VEX_ADD_QWORDS, XMM0, XMM1, x64_register(XMM2));
+    x64_packed(assembler, (X64VectorForm){.bytes = 32}, X64_VEX_ADD_QWORDS, XMM0, XMM1,
+               x64_register(XMM2));
     EXPECT_CODE(0xc5, 0xf5, 0xd4, 0xc2);
+}
+
+static void evex_has_a_length_a_mask_and_no_short_displacement(UNUSED void **state) {
+    X64VectorForm form = {.bytes = 64, .is_evex = true};
+    x64_packed(assembler, form, X64_VEX_ADD_QWORDS | X64_VEX_WIDE, XMM8, XMM1, x64_register(XMM10));
+    EXPECT_CODE(0x62, 0x51, 0xf5, 0x48, 0xd4, 0xc2);
+    form = (X64VectorForm){.bytes = 32, .is_evex = true, .mask = 1, .zeroes = true};
+    x64_packed(assembler, form, X64_EVEX_LOAD_DWORDS, XMM0, NO_REGISTER,
+               x64_indexed(RDI, R11, 2, 16));
+    EXPECT_CODE(0x62, 0xb1, 0x7e, 0xa9, 0x6f, 0x84, 0x9f, 16, 0, 0, 0);
 }
 
 static void a_backward_jump_is_short_while_it_reaches(UNUSED void **state) {
@@ -114,6 +125,7 @@ int main(void) {
         cmocka_unit_test(the_low_byte_of_rsi_needs_a_prefix),
         cmocka_unit_test(an_immediate_takes_its_shortest_form),
         cmocka_unit_test(vex_has_two_bytes_where_that_is_enough),
+        cmocka_unit_test(evex_has_a_length_a_mask_and_no_short_displacement),
         cmocka_unit_test(a_backward_jump_is_short_while_it_reaches),
         cmocka_unit_test(a_jump_lands_after_the_padding_that_keeps_a_loop_in_a_line),
     };

@@ -49,7 +49,8 @@ static bool fits_byte(int64_t value) {
     return value == (int8_t)value;
 }
 
-static void emit_operand(X64Assembler *assembler, int field, X64Operand operand) {
+static void emit_operand(X64Assembler *assembler, int field, X64Operand operand,
+                         bool may_be_short) {
     int middle = (field & 7) << 3;
     int base = operand.base & 7;
     if (operand.is_register) {
@@ -64,7 +65,7 @@ static void emit_operand(X64Assembler *assembler, int field, X64Operand operand)
         x64_dword(assembler, operand.displacement);
         return;
     }
-    int mode = fits_byte(operand.displacement) ? 1 : 2;
+    int mode = may_be_short && fits_byte(operand.displacement) ? 1 : 2;
     if (operand.displacement == 0 && base != RBP) {
         mode = 0;
     }
@@ -107,7 +108,7 @@ static void emit_instruction(X64Assembler *assembler, int opcode, X64Width width
         x64_byte(assembler, map == 2 ? 0x38 : 0x3a);
     }
     x64_byte(assembler, width == X64_BYTE ? opcode & 0xfe : opcode & 0xff);
-    emit_operand(assembler, field, operand);
+    emit_operand(assembler, field, operand, true);
 }
 
 /* For opcodes whose register field is part of the opcode. */
@@ -126,11 +127,16 @@ void x64_emit(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Regi
     emit_instruction(assembler, opcode, width, name, operand, needs_rex);
 }
 
+/* The extra operand and the mandatory prefix, as VEX and EVEX both have them. */
+static int source_and_prefix_bits(X64Opcode opcode, X64Register source) {
+    int prefix = (int)opcode & 0xff0000;
+    return (~source & 15) << 3 | (prefix == X64_PACKED_DOUBLE ? 1 : 0) |
+           (prefix == X64_SINGLE ? 2 : 0) | (prefix == X64_DOUBLE ? 3 : 0);
+}
+
 static void emit_vex(X64Assembler *assembler, X64Opcode opcode, bool is_wide, bool is_long,
                      X64Register name, X64Register source, X64Operand operand) {
-    int prefix = (int)opcode & 0xff0000;
-    int last = (~source & 15) << 3 | is_long << 2 | (prefix == X64_PACKED_DOUBLE ? 1 : 0) |
-               (prefix == X64_SINGLE ? 2 : 0) | (prefix == X64_DOUBLE ? 3 : 0);
+    int last = source_and_prefix_bits(opcode, source) | is_long << 2;
     int extensions = extension_bits(name, operand);
     int map = (int)opcode >> 8 & 0xff;
     if (map == 1 && !is_wide && (extensions & 3) == 0) {
@@ -142,7 +148,7 @@ static void emit_vex(X64Assembler *assembler, X64Opcode opcode, bool is_wide, bo
         x64_byte(assembler, is_wide << 7 | last);
     }
     x64_byte(assembler, (int)opcode & 0xff);
-    emit_operand(assembler, name, operand);
+    emit_operand(assembler, name, operand, true);
 }
 
 void x64_vex(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Register name,
@@ -150,9 +156,21 @@ void x64_vex(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Regis
     emit_vex(assembler, opcode, width == X64_QWORD, false, name, source, operand);
 }
 
-void x64_vex256(X64Assembler *assembler, X64Opcode opcode, X64Register name, X64Register source,
-                X64Operand operand) {
-    emit_vex(assembler, opcode, (opcode & X64_VEX_WIDE) != 0, true, name, source, operand);
+void x64_packed(X64Assembler *assembler, X64VectorForm form, X64Opcode opcode, X64Register name,
+                X64Register source, X64Operand operand) {
+    bool is_wide = (opcode & X64_VEX_WIDE) != 0;
+    int length = form.bytes / 32;
+    if (!form.is_evex) {
+        emit_vex(assembler, opcode, is_wide, length != 0, name, source, operand);
+        return;
+    }
+    /* The bits that would reach the registers from 16 on are set, as they are inverted too. */
+    x64_byte(assembler, 0x62);
+    x64_byte(assembler, (~extension_bits(name, operand) & 7) << 5 | 0x10 | ((int)opcode >> 8 & 3));
+    x64_byte(assembler, is_wide << 7 | source_and_prefix_bits(opcode, source) | 4);
+    x64_byte(assembler, form.zeroes << 7 | length << 5 | 8 | form.mask);
+    x64_byte(assembler, (int)opcode & 0xff);
+    emit_operand(assembler, name, operand, false); /* A short displacement would be scaled. */
 }
 
 static void emit_immediate(X64Assembler *assembler, X64Width width, int64_t value) {

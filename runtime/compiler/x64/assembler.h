@@ -54,7 +54,7 @@ typedef enum {
     X64_SINGLE = 0xf30000,
     X64_DOUBLE = 0xf20000,
     X64_PACKED_DOUBLE = 0x660000,
-    X64_VEX_WIDE = 0x1000000, /* For x64_vex256, in the place of X64_QWORD. */
+    X64_VEX_WIDE = 0x1000000, /* For x64_packed, in the place of X64_QWORD. */
 
     X64_MOVSXD = 0x63,
     X64_IMUL_IMMEDIATE = 0x69,
@@ -122,6 +122,24 @@ typedef enum {
     X64_VEX_BROADCAST_DWORD = 0x660258,
     X64_VEX_SHUFFLE_DWORDS = 0x660170,
     X64_VEX_EXTRACT_HALF = 0x660339,
+    X64_VEX_DWORDS_TO_DOUBLES = 0xf301e6,
+    X64_VEX_PACK_WORDS = 0x660167, /* These two saturate, without a sign. */
+    X64_VEX_PACK_DWORDS = 0x66022b,
+    X64_VEX_EXTEND_SIGN = 0x660220, /* These three take a number for the two sizes. */
+    X64_VEX_EXTEND_ZERO = 0x660230,
+    X64_EVEX_TRUNCATE = 0xf30230,
+    X64_EVEX_LOAD_BYTES = 0xf2016f, /* Here and in the next three, X64_VEX_WIDE doubles the size. */
+    X64_EVEX_LOAD_DWORDS = 0xf3016f,
+    X64_EVEX_STORE_BYTES = 0xf2017f,
+    X64_EVEX_STORE_DWORDS = 0xf3017f,
+    X64_EVEX_SHIFT_WORDS_RIGHT_UNSIGNED = X64_VEX_WIDE | 0x660210,
+    X64_EVEX_SHIFT_WORDS_RIGHT = X64_VEX_WIDE | 0x660211,
+    X64_EVEX_SHIFT_WORDS_LEFT = X64_VEX_WIDE | 0x660212,
+    X64_EVEX_BIT_COUNT = 0x660255,
+    X64_EVEX_EXTRACT_HALF = 0x66033b,
+    X64_VEX_TO_MASK = 0xf20192,
+    X64_VEX_FROM_MASK = 0xf20193,
+    X64_VEX_BZHI = 0x2f5,
     X64_VEX_SHLX = 0x6602f7,
     X64_VEX_SARX = 0xf302f7,
     X64_VEX_SHRX = 0xf202f7,
@@ -152,6 +170,14 @@ typedef enum {
     X64_PAUSE = 0xf390,
     X64_VZEROUPPER = 0xc5f877,
 } X64Plain;
+
+/* How an instruction on whole vectors is encoded. */
+typedef struct {
+    uint8_t bytes;
+    bool is_evex;
+    uint8_t mask; /* The number of a mask register, or 0. */
+    bool zeroes;  /* What the mask leaves out. */
+} X64VectorForm;
 
 #define X64_LINE_BYTES 64
 
@@ -203,8 +229,8 @@ void x64_emit(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Regi
 /* `source` is the extra operand, or NO_REGISTER. */
 void x64_vex(X64Assembler *assembler, X64Opcode opcode, X64Width width, X64Register name,
              X64Register source, X64Operand operand);
-void x64_vex256(X64Assembler *assembler, X64Opcode opcode, X64Register name, X64Register source,
-                X64Operand operand);
+void x64_packed(X64Assembler *assembler, X64VectorForm form, X64Opcode opcode, X64Register name,
+                X64Register source, X64Operand operand);
 
 void x64_arithmetic(X64Assembler *assembler, X64Arithmetic operation, X64Width width,
                     X64Register target, X64Operand source);

@@ -157,7 +157,9 @@ static void emit_leaf_call(Emitter *emitter) {
     if (node->type == TYPE_INT) {
         x64_load(assembler, X64_DWORD, RAX, x64_register(RAX));
     }
-    emit_output_from(emitter, convention_result(node->type));
+    if (node->type != TYPE_VOID) {
+        emit_output_from(emitter, convention_result(node->type));
+    }
 }
 
 static void emit_guard(Emitter *emitter) {

@@ -117,12 +117,24 @@ static void emit_shift(Emitter *emitter, X64Shift shift, X64Opcode by_register) 
     }
 }
 
-static void emit_sign_change(Emitter *emitter, X64Opcode opcode) {
+static void load_sign_mask(const Emitter *emitter, bool is_inverted) {
     Type type = emitter->node->type;
     int64_t sign = type == TYPE_DOUBLE ? INT64_MIN : INT32_MIN;
     x64_load(emitter->assembler, x64_width_of(type), VECTOR_SCRATCH,
-             emit_floating_constant(emitter->assembler, opcode == X64_VEX_AND ? ~sign : sign));
+             emit_floating_constant(emitter->assembler, is_inverted ? ~sign : sign));
+}
+
+static void emit_sign_change(Emitter *emitter, X64Opcode opcode) {
+    load_sign_mask(emitter, opcode == X64_VEX_AND);
     x64_vex(emitter->assembler, opcode, X64_DWORD, emitter_output(emitter), VECTOR_SCRATCH,
+            x64_register(emitter_input(emitter, 0)));
+}
+
+static void emit_with_sign(Emitter *emitter) {
+    load_sign_mask(emitter, false);
+    x64_vex(emitter->assembler, X64_VEX_AND, X64_DWORD, VECTOR_SCRATCH, VECTOR_SCRATCH,
+            x64_register(emitter_input(emitter, 1)));
+    x64_vex(emitter->assembler, X64_VEX_OR, X64_DWORD, emitter_output(emitter), VECTOR_SCRATCH,
             x64_register(emitter_input(emitter, 0)));
 }
 
@@ -317,6 +329,9 @@ void emit_arithmetic(Emitter *emitter) {
         break;
     case IR_ABSOLUTE:
         emit_sign_change(emitter, X64_VEX_AND);
+        break;
+    case IR_WITH_SIGN:
+        emit_with_sign(emitter);
         break;
     case IR_MINIMUM:
     case IR_MAXIMUM:

@@ -1,256 +1,214 @@
-/* A VECTOR_LOOP in AVX2. What that has no instruction for takes several, and the scratch. */
-#include "compiler/vector.h"
+/* A VECTOR_LOOP. SCRATCH holds the counter of the round that follows the present vector. */
 #include "compiler/x64/emitter.h"
+#include "compiler/x64/lanes.h"
 
-#define SWAP_QUADWORDS 0x4e
-#define SWAP_DOUBLEWORDS 0xb1
-#define COMPARE_UNORDERED 3
+#define MAX_VECTOR_BYTES 64
+#define VECTORS_WORTH_ALIGNING 4
 
-/* The registers of a step. The target is none of the others. */
-typedef struct {
-    X64Assembler *assembler;
-    X64Register target;
-    X64Register left;
-    X64Register right;
-} Lanes;
-
-static void operate(const Lanes *lanes, X64Opcode opcode, X64Register target, X64Register left,
-                    X64Register right) {
-    x64_vex256(lanes->assembler, opcode, target, left, x64_register(right));
-}
-
-static X64Opcode packed(X64Opcode opcode, Type type) {
-    return type == TYPE_DOUBLE ? opcode | X64_PACKED_DOUBLE : opcode;
-}
-
-/* The register field chooses the shift: 6, 4 and 2, in the order of these operations. */
-static void shift(const Lanes *lanes, IrOperation operation, Type type, X64Register target,
-                  X64Register source, int count) {
-    X64Opcode opcode = X64_VEX_SHIFT_DWORDS + type_scale(type) - type_scale(TYPE_INT);
-    operate(lanes, opcode, 6 - 2 * (operation - IR_SHIFT_LEFT), target, source);
-    x64_byte(lanes->assembler, count);
-}
-
-/* Takes `chosen` in the lanes where the scratch has its sign set, and `other` elsewhere. */
-static void blend(const Lanes *lanes, Type type, X64Register other, X64Register chosen) {
-    X64Opcode opcode = X64_VEX_BLEND_DWORDS + type_scale(type) - type_scale(TYPE_INT);
-    operate(lanes, opcode, lanes->target, other, chosen);
-    x64_byte(lanes->assembler, (VECTOR_SCRATCH - XMM0) << 4);
-}
-
-/* The odd bytes and the even ones are multiplied as words. */
-static void multiply_bytes(const Lanes *lanes) {
-    X64Register target = lanes->target;
-    shift(lanes, IR_SHIFT_RIGHT_UNSIGNED, TYPE_SHORT, VECTOR_SCRATCH, lanes->left, 8);
-    shift(lanes, IR_SHIFT_RIGHT_UNSIGNED, TYPE_SHORT, target, lanes->right, 8);
-    operate(lanes, X64_VEX_MULTIPLY_WORDS, VECTOR_SCRATCH, VECTOR_SCRATCH, target);
-    shift(lanes, IR_SHIFT_LEFT, TYPE_SHORT, VECTOR_SCRATCH, VECTOR_SCRATCH, 8);
-    operate(lanes, X64_VEX_MULTIPLY_WORDS, target, lanes->left, lanes->right);
-    shift(lanes, IR_SHIFT_LEFT, TYPE_SHORT, target, target, 8);
-    shift(lanes, IR_SHIFT_RIGHT_UNSIGNED, TYPE_SHORT, target, target, 8);
-    operate(lanes, X64_VEX_OR, target, target, VECTOR_SCRATCH);
-}
-
-static void multiply_longs(const Lanes *lanes) {
-    X64Register target = lanes->target;
-    shift(lanes, IR_SHIFT_RIGHT_UNSIGNED, TYPE_LONG, VECTOR_SCRATCH, lanes->left, 32);
-    operate(lanes, X64_VEX_MULTIPLY_HALVES, VECTOR_SCRATCH, VECTOR_SCRATCH, lanes->right);
-    shift(lanes, IR_SHIFT_RIGHT_UNSIGNED, TYPE_LONG, target, lanes->right, 32);
-    operate(lanes, X64_VEX_MULTIPLY_HALVES, target, target, lanes->left);
-    operate(lanes, X64_VEX_ADD_QWORDS, target, target, VECTOR_SCRATCH);
-    shift(lanes, IR_SHIFT_LEFT, TYPE_LONG, target, target, 32);
-    operate(lanes, X64_VEX_MULTIPLY_HALVES, VECTOR_SCRATCH, lanes->left, lanes->right);
-    operate(lanes, X64_VEX_ADD_QWORDS, target, target, VECTOR_SCRATCH);
-}
-
-static void choose_long(const Lanes *lanes, bool is_minimum) {
-    operate(lanes, X64_VEX_GREATER_QWORDS, VECTOR_SCRATCH, lanes->left, lanes->right);
-    blend(lanes, TYPE_LONG, is_minimum ? lanes->left : lanes->right,
-          is_minimum ? lanes->right : lanes->left);
-}
-
-static void take_if_not_a_number(const Lanes *lanes, Type type, X64Register source) {
-    operate(lanes, packed(X64_VEX_COMPARE_LANES, type), VECTOR_SCRATCH, source, source);
-    x64_byte(lanes->assembler, COMPARE_UNORDERED);
-    blend(lanes, type, lanes->target, source);
-}
-
-/* Of two zeros the instruction gives the second, so both orders together settle the sign. */
-static void choose_floating(const Lanes *lanes, Type type, bool is_minimum) {
-    X64Opcode opcode = packed(is_minimum ? X64_VEX_MINIMUM : X64_VEX_MAXIMUM, type);
-    X64Register target = lanes->target;
-    operate(lanes, opcode, VECTOR_SCRATCH, lanes->left, lanes->right);
-    operate(lanes, opcode, target, lanes->right, lanes->left);
-    operate(lanes, is_minimum ? X64_VEX_OR : X64_VEX_AND, target, target, VECTOR_SCRATCH);
-    take_if_not_a_number(lanes, type, lanes->right);
-    take_if_not_a_number(lanes, type, lanes->left);
-}
-
-static X64Opcode opcode_of(IrOperation operation, Type type) {
-    static const X64Opcode floating[IR_OPERATION_COUNT] = {[IR_ADD] = X64_VEX_ADD,
-                                                           [IR_SUBTRACT] = X64_VEX_SUBTRACT,
-                                                           [IR_MULTIPLY] = X64_VEX_MULTIPLY,
-                                                           [IR_DIVIDE] = X64_VEX_DIVIDE};
-    static const X64Opcode by_scale[][4] = {
-        [IR_ADD] = {X64_VEX_ADD_BYTES, X64_VEX_ADD_BYTES + 1, X64_VEX_ADD_BYTES + 2,
-                    X64_VEX_ADD_QWORDS},
-        [IR_SUBTRACT] = {X64_VEX_SUBTRACT_BYTES, X64_VEX_SUBTRACT_BYTES + 1,
-                         X64_VEX_SUBTRACT_BYTES + 2, X64_VEX_SUBTRACT_BYTES + 3},
-        [IR_MULTIPLY] = {[1] = X64_VEX_MULTIPLY_WORDS, X64_VEX_MULTIPLY_DWORDS},
-        [IR_SHIFT_LEFT] = {[2] = X64_VEX_SHIFT_EACH_LEFT},
-        [IR_SHIFT_RIGHT] = {[2] = X64_VEX_SHIFT_EACH_RIGHT},
-        [IR_SHIFT_RIGHT_UNSIGNED] = {[2] = X64_VEX_SHIFT_EACH_RIGHT_UNSIGNED},
-        [IR_MINIMUM] = {X64_VEX_MINIMUM_BYTES, X64_VEX_MINIMUM_WORDS, X64_VEX_MINIMUM_DWORDS},
-        [IR_MAXIMUM] = {X64_VEX_MAXIMUM_BYTES, X64_VEX_MAXIMUM_WORDS, X64_VEX_MAXIMUM_DWORDS},
-    };
-    if (operation >= IR_AND && operation <= IR_XOR) {
-        return operation == IR_AND ? X64_VEX_AND : operation == IR_OR ? X64_VEX_OR : X64_VEX_XOR;
-    }
-    return type_is_floating(type) ? packed(floating[operation], type)
-                                  : by_scale[operation][type_scale(type)];
-}
-
-static void emit_binary(const Lanes *lanes, IrOperation operation, Type type) {
-    bool is_extreme = operation == IR_MINIMUM || operation == IR_MAXIMUM;
-    if (is_extreme && type_is_floating(type)) {
-        choose_floating(lanes, type, operation == IR_MINIMUM);
-    } else if (is_extreme && type == TYPE_LONG) {
-        choose_long(lanes, operation == IR_MINIMUM);
-    } else if (operation == IR_MULTIPLY && type == TYPE_LONG) {
-        multiply_longs(lanes);
-    } else if (operation == IR_MULTIPLY && type == TYPE_BYTE) {
-        multiply_bytes(lanes);
-    } else {
-        operate(lanes, opcode_of(operation, type), lanes->target, lanes->left, lanes->right);
-    }
+static Lanes lanes_of(const Emitter *emitter, const VectorStep *step) {
+    const VectorProgram *program = emitter->node->program;
+    X64VectorForm form = {.bytes = (uint8_t)(program->lanes * type_info[step->type].size),
+                          .is_evex = program->uses_avx512};
+    return (Lanes){emitter->assembler,
+                   form,
+                   step->type,
+                   XMM0 + step->name,
+                   XMM0 + program->steps[step->operands[0]].name,
+                   XMM0 + program->steps[step->operands[1]].name};
 }
 
 static X64Operand element_operand(Emitter *emitter, const VectorStep *step) {
-    X64Register index = SCRATCH;
+    int scale = type_scale(step->element);
+    int64_t displacement = step->value - ((int64_t)emitter->node->program->lanes << scale);
+    X64Register base = emitter_input(emitter, step->input);
     if (step->offset_input != NO_VECTOR_INPUT) {
-        index = SECOND_SCRATCH;
-        x64_emit(emitter->assembler, X64_LEA, X64_DWORD, index,
-                 x64_indexed(SCRATCH, emitter_input(emitter, step->offset_input), 0, 0));
+        x64_emit(emitter->assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH,
+                 x64_indexed(base, emitter_input(emitter, step->offset_input), 0, 0));
+        base = SECOND_SCRATCH;
     }
-    return x64_indexed(emitter_input(emitter, step->input), index, type_scale(step->type),
-                       step->value);
+    return x64_indexed(base, SCRATCH, scale, displacement);
 }
 
-static X64Register result_of(const Emitter *emitter, StepNumber number) {
-    return XMM0 + emitter->node->program->steps[number].name;
-}
-
-static void copy(const Lanes *lanes, X64Register target, X64Register source) {
-    operate(lanes, X64_FLOAT_LOAD, target, NO_REGISTER, source);
-}
-
-static void fill_with_input(Emitter *emitter, const VectorStep *step) {
-    static const X64Opcode broadcasts[] = {X64_VEX_BROADCAST_BYTE, X64_VEX_BROADCAST_BYTE + 1,
-                                           X64_VEX_BROADCAST_DWORD, X64_VEX_BROADCAST_DWORD + 1};
-    X64Register target = XMM0 + step->name;
-    x64_vex(emitter->assembler, X64_MOVD_TO_VECTOR, X64_QWORD, target, NO_REGISTER,
-            x64_register(emitter_input(emitter, step->input)));
-    x64_vex256(emitter->assembler, broadcasts[type_scale(step->type)], target, NO_REGISTER,
-               x64_register(target));
-}
-
-static void emit_step(Emitter *emitter, const VectorStep *step) {
-    X64Assembler *assembler = emitter->assembler;
-    X64Register target = XMM0 + step->name;
-    X64Register left = result_of(emitter, step->operands[0]);
-    Lanes lanes = {assembler, target, left, result_of(emitter, step->operands[1])};
-    switch (step->operation) {
-    case IR_LOAD:
-        x64_vex256(assembler, X64_FLOAT_LOAD, target, NO_REGISTER, element_operand(emitter, step));
-        break;
-    case IR_STORE:
-        x64_vex256(assembler, X64_FLOAT_STORE, left, NO_REGISTER, element_operand(emitter, step));
-        break;
-    case IR_SQUARE_ROOT:
-        operate(&lanes, packed(X64_VEX_SQRT, step->type), target, NO_REGISTER, left);
-        break;
-    case IR_CONVERT:
-        operate(&lanes, X64_VEX_FROM_DWORDS, target, NO_REGISTER, left);
-        break;
-    case IR_ROUND:
-        operate(&lanes, X64_VEX_ROUND_DOUBLES, target, NO_REGISTER, left);
-        x64_byte(assembler, step->value);
-        break;
-    case IR_MULTIPLY_ADD:
-        copy(&lanes, target, result_of(emitter, step->operands[2]));
-        operate(&lanes, X64_VEX_PACKED_FMA231 | (step->type == TYPE_DOUBLE ? X64_VEX_WIDE : 0),
-                target, left, lanes.right);
-        break;
-    default:
-        if (step->operands[1] == 0) {
-            shift(&lanes, step->operation, step->type, target, left, step->value);
-        } else {
-            emit_binary(&lanes, step->operation, step->type);
-        }
+static void emit_counter(const Emitter *emitter, Lanes lanes) {
+    uint8_t distances[MAX_VECTOR_BYTES];
+    size_t size = type_info[lanes.type].size;
+    int32_t count = (int32_t)emitter->node->program->lanes;
+    for (int32_t lane = 0; lane < count; lane++) {
+        memcpy(distances + lane * size, &(int32_t){lane - count}, size);
     }
+    X64Register target = lanes.target;
+    lanes.form.mask = 0;
+    lanes.left = lanes.target = VECTOR_SCRATCH;
+    lanes_fill(&lanes, x64_register(SCRATCH));
+    lanes.right = lanes.target = target;
+    lanes_load(&lanes, lanes.type,
+               x64_absolute(
+                   zone_copy(lanes.assembler->zone, SPACE_CONSTANT, distances, lanes.form.bytes)));
+    lanes_binary(&lanes, IR_ADD);
 }
 
-/* Folds the upper half of what is left onto the lower, until the first lane of XMM0 has all. */
-static void reduce_lanes(Emitter *emitter, X64Register sums, const VectorStep *step) {
-    static const uint8_t shuffles[] = {SWAP_QUADWORDS, SWAP_DOUBLEWORDS};
-    Lanes lanes = {emitter->assembler, XMM0, XMM0 + 1, XMM0 + 2};
-    copy(&lanes, lanes.left, sums);
-    operate(&lanes, X64_VEX_EXTRACT_HALF, lanes.left, NO_REGISTER, lanes.right);
-    x64_byte(lanes.assembler, 1);
-    emit_binary(&lanes, step->operation, step->type);
-    for (int i = 0; i < (step->type == TYPE_INT ? 2 : 1); i++) {
-        copy(&lanes, lanes.left, lanes.target);
-        operate(&lanes, X64_VEX_SHUFFLE_DWORDS, lanes.right, NO_REGISTER, lanes.left);
-        x64_byte(lanes.assembler, shuffles[i]);
-        emit_binary(&lanes, step->operation, step->type);
-    }
-}
-
-static void emit_round(Emitter *emitter) {
+static void emit_round(Emitter *emitter, uint8_t mask) {
     const VectorProgram *program = emitter->node->program;
-    for (StepNumber number = 1; number <= program->last; number++) {
-        if (!vector_step_lasts(&program->steps[number])) {
-            emit_step(emitter, &program->steps[number]);
+    for (const VectorStep *step = program->steps + 1; step <= program->steps + program->last;
+         step++) {
+        Lanes lanes = lanes_of(emitter, step);
+        lanes.form.mask = mask;
+        if (step->operation == IR_LOAD) {
+            lanes_load(&lanes, step->element, element_operand(emitter, step));
+        } else if (step->operation == IR_STORE) {
+            lanes_store(&lanes, step->element, element_operand(emitter, step));
+        } else if (step->operation == IR_EXCHANGE) {
+            lanes_copy(&lanes, lanes.left, lanes.right);
+        } else if (step->operation == IR_PARAMETER) {
+            emit_counter(emitter, lanes);
+        } else if (!vector_step_lasts(step)) {
+            lanes_compute(&lanes, step, program->steps[step->operands[0]].type,
+                          XMM0 + program->steps[step->operands[2]].name);
         }
     }
-    if (program->accumulator != 0) {
-        x64_vex256(emitter->assembler, X64_FLOAT_LOAD, result_of(emitter, program->accumulator),
-                   NO_REGISTER, x64_register(result_of(emitter, program->last)));
-    }
-    x64_arithmetic_immediate(emitter->assembler, X64_ADD, X64_DWORD, x64_register(SCRATCH),
-                             VECTOR_BYTES / program->lane_bytes);
 }
 
-static void emit_rounds(Emitter *emitter) {
+static void compare_with_end(const Emitter *emitter, X64Register name) {
+    x64_arithmetic(emitter->assembler, X64_CMP, X64_QWORD, name,
+                   x64_register(emitter_input(emitter, 1)));
+}
+
+static void emit_whole_vectors(Emitter *emitter, Label test) {
     X64Assembler *assembler = emitter->assembler;
-    Label test = x64_new_label(assembler);
     Label end = x64_new_label(assembler);
-    emit_input_to(emitter, 0, SCRATCH);
     x64_jump(assembler, X64_ALWAYS, test);
     x64_align_loop(assembler, end);
     Label round = x64_here(assembler);
-    emit_round(emitter);
+    emit_round(emitter, 0);
+    x64_arithmetic_immediate(assembler, X64_ADD, X64_QWORD, x64_register(SCRATCH),
+                             emitter->node->program->lanes);
     x64_bind(assembler, test);
-    x64_arithmetic(assembler, X64_CMP, X64_DWORD, SCRATCH, x64_register(emitter_input(emitter, 1)));
-    x64_jump(assembler, X64_LESS, round);
+    compare_with_end(emitter, SCRATCH);
+    x64_jump(assembler, X64_LESS_EQUAL, round);
     x64_bind(assembler, end);
+}
+
+/* A store, if there is one: it loses more than a load where it crosses a cache line. */
+static const VectorStep *access_to_align(const VectorProgram *program) {
+    const VectorStep *chosen = NULL;
+    for (const VectorStep *step = program->steps + program->last; step > program->steps; step--) {
+        bool has_store = chosen != NULL && chosen->operation == IR_STORE;
+        if (step->operation == IR_STORE || (step->operation == IR_LOAD && !has_store)) {
+            chosen = step;
+        }
+    }
+    return chosen;
+}
+
+/* Leaves in SECOND_SCRATCH how many rounds come before that access is aligned, or goes to `skip`.
+ */
+static void count_leading_rounds(Emitter *emitter, Label skip) {
+    X64Assembler *assembler = emitter->assembler;
+    const VectorProgram *program = emitter->node->program;
+    const VectorStep *step = access_to_align(program);
+    int scale = type_scale(step->element);
+    X64Operand count = x64_register(SECOND_SCRATCH);
+    x64_emit(assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH,
+             x64_memory(SCRATCH, (int64_t)VECTORS_WORTH_ALIGNING * program->lanes));
+    compare_with_end(emitter, SECOND_SCRATCH);
+    x64_jump(assembler, X64_GREATER, skip);
+    x64_emit(assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH, element_operand(emitter, step));
+    x64_unary(assembler, X64_NEG, X64_DWORD, count);
+    x64_shift(assembler, X64_SHR, X64_DWORD, SECOND_SCRATCH, scale);
+    x64_arithmetic_immediate(assembler, X64_AND, X64_DWORD, count, program->lanes - 1);
+    x64_jump(assembler, X64_EQUAL, skip);
+}
+
+/* As many rounds as SECOND_SCRATCH says, which are fewer than a vector has lanes. */
+static void emit_part_of_vector(Emitter *emitter) {
+    X64Assembler *assembler = emitter->assembler;
+    X64Operand count = x64_register(SECOND_SCRATCH);
+    x64_vex(assembler, X64_VEX_BZHI, X64_QWORD, SECOND_SCRATCH, SECOND_SCRATCH,
+            emit_floating_constant(assembler, -1));
+    x64_vex(assembler, X64_VEX_TO_MASK, X64_QWORD, ROUNDS_MASK, NO_REGISTER, count);
+    emit_round(emitter, ROUNDS_MASK);
+    x64_vex(assembler, X64_VEX_FROM_MASK, X64_QWORD, SECOND_SCRATCH, NO_REGISTER,
+            x64_register(ROUNDS_MASK));
+    x64_emit(assembler, X64_POPCNT, X64_QWORD, SECOND_SCRATCH, count);
+    x64_arithmetic(assembler, X64_ADD, X64_QWORD, SCRATCH, count);
+}
+
+/* One masked copy of the round serves for those before the whole vectors and those after. */
+static void emit_masked_rounds(Emitter *emitter) {
+    X64Assembler *assembler = emitter->assembler;
+    Label test = x64_new_label(assembler);
+    count_leading_rounds(emitter, test);
+    Label part = x64_here(assembler);
+    emit_part_of_vector(emitter);
+    emit_whole_vectors(emitter, test);
+    x64_emit(assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH,
+             x64_memory(emitter_input(emitter, 1), emitter->node->program->lanes));
+    x64_arithmetic(assembler, X64_SUB, X64_QWORD, SECOND_SCRATCH, x64_register(SCRATCH));
+    x64_jump(assembler, X64_GREATER, part);
+}
+
+static X64Operand result_operand(uint32_t index) {
+    return X64_FIELD(THREAD_REGISTER, Thread, vector_results[index]);
+}
+
+/* Without rounds, each result is the value that its accumulator starts with. */
+static void skip_if_empty(Emitter *emitter, Label done) {
+    const VectorProgram *program = emitter->node->program;
+    uint32_t results = 0;
+    for (StepNumber number = 1; number <= program->last; number++) {
+        if (program->steps[number].operation == IR_PHI) {
+            x64_store(emitter->assembler, X64_QWORD, result_operand(results++),
+                      emitter_input(emitter, program->steps[number].input));
+        }
+    }
+    compare_with_end(emitter, emitter_input(emitter, 0));
+    x64_jump(emitter->assembler, X64_EQUAL, done);
+}
+
+static void fill_lasting_vectors(const Emitter *emitter) {
+    const VectorProgram *program = emitter->node->program;
+    for (StepNumber number = 1; number <= program->last; number++) {
+        const VectorStep *step = &program->steps[number];
+        Lanes lanes = lanes_of(emitter, step);
+        if (step->operation == IR_CONSTANT) {
+            lanes_fill(&lanes, emit_floating_constant(emitter->assembler, step->value));
+        } else if (vector_step_lasts(step)) {
+            lanes_fill(&lanes, x64_register(emitter_input(emitter, step->input)));
+        }
+    }
+}
+
+static void store_results(const Emitter *emitter) {
+    const VectorProgram *program = emitter->node->program;
+    uint32_t results = 0;
+    for (StepNumber number = 1; number <= program->last; number++) {
+        const VectorStep *step = &program->steps[number];
+        if (step->operation == IR_PHI) {
+            Lanes lanes = lanes_of(emitter, step);
+            lanes.left = lanes.target;
+            lanes.target = XMM0;
+            lanes.right = XMM1;
+            lanes_reduce(lanes, (IrOperation)step->value);
+            x64_vex(emitter->assembler, X64_FLOAT_STORE | X64_DOUBLE, X64_DWORD, XMM0, NO_REGISTER,
+                    result_operand(results++));
+        }
+    }
 }
 
 void emit_vector_loop(Emitter *emitter) {
     X64Assembler *assembler = emitter->assembler;
     const VectorProgram *program = emitter->node->program;
-    for (StepNumber number = 1; number <= program->last; number++) {
-        if (vector_step_lasts(&program->steps[number])) {
-            fill_with_input(emitter, &program->steps[number]);
-        }
+    Label done = x64_new_label(assembler);
+    skip_if_empty(emitter, done);
+    fill_lasting_vectors(emitter);
+    x64_emit(assembler, X64_LEA, X64_QWORD, SCRATCH,
+             x64_memory(emitter_input(emitter, 0), program->lanes));
+    if (program->uses_avx512) {
+        emit_masked_rounds(emitter);
+    } else {
+        emit_whole_vectors(emitter, x64_new_label(assembler));
     }
-    emit_rounds(emitter);
-    if (program->accumulator != 0) {
-        reduce_lanes(emitter, result_of(emitter, program->accumulator),
-                     &program->steps[program->last]);
-    }
+    store_results(emitter);
     x64_plain(assembler, X64_VZEROUPPER);
-    if (program->accumulator != 0) {
-        emit_output_from(emitter, XMM0);
-    }
+    x64_bind(assembler, done);
 }

@@ -124,6 +124,8 @@ static void lower_inputs(Graph *graph, Block *block, Node *node) {
     } else if (node->operation == IR_BOX) {
         node->operation = IR_COPY;
         node->input_count = 1;
+    } else if (node->operation == IR_FENCE) {
+        node->input_count = 0;
     }
     for (uint32_t i = 0; i < node->input_count && node->operation != IR_COPY; i++) {
         Node *constant = node->inputs[i];
@@ -177,6 +179,18 @@ static void join_casts_with_null_checks(Block *block) {
     }
 }
 
+/* Stores keep their order, so one full fence or locked instruction serves for a run of them.
+ * Returns the fence that no load has followed yet. */
+static Node *merge_fences(Node *pending, Node *node) {
+    bool is_full = node->operation == IR_FENCE && node->value == FENCE_FULL;
+    if (pending != NULL && (is_full || (node->operation > IR_STORE && ir_is_access(node)))) {
+        pending->value = FENCE_COMPILER;
+    }
+    bool loads_nothing =
+        ir_has(node, IR_PURE) || (node->operation == IR_STORE && node->state == NULL);
+    return is_full ? node : loads_nothing ? pending : NULL;
+}
+
 static bool has_calls(const Graph *graph) {
     FOR_EACH(block, graph->order) {
         FOR_EACH_NODE(node, block->first) {
@@ -192,7 +206,9 @@ void target_lower(Graph *graph) {
     bool is_leaf = !has_calls(graph);
     FOR_EACH(block, graph->order) {
         join_casts_with_null_checks(block);
+        Node *fence = NULL;
         FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
+            fence = merge_fences(fence, node);
             if (node->next != NULL && can_check_null(node, node->next)) {
                 node->next->flags |= NODE_CHECKS_NULL;
                 node->next->state = node->state;

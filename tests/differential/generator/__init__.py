@@ -1,2 +1,2 @@
 """The parts of generate.py. Each uses those before: vocabulary, expressions, statements,
-methods, program."""
+methods, program. Loops stands alone."""
