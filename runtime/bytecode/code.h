@@ -150,9 +150,19 @@ typedef struct {
 typedef struct {
     uint32_t count;
     uint32_t default_target;
+    Address profile;    /* How often each case was taken, and then the default. */
     bool is_dense;      /* The keys are consecutive. */
     SwitchCase cases[]; /* Sorted by key. */
 } SwitchTable;
+
+static inline uint32_t *switch_profile(const SwitchTable *table) {
+    return address_to_pointer(table->profile);
+}
+
+/* The index after the last case stands for the default. */
+static inline uint32_t switch_target(const SwitchTable *table, uint32_t index) {
+    return index < table->count ? table->cases[index].target : table->default_target;
+}
 
 /* What one instruction links to, and what the interpreter saw there. */
 typedef struct {

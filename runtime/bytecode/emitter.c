@@ -294,5 +294,7 @@ SwitchTable *emitter_new_switch(const Emitter *emitter, uint32_t count) {
     SwitchTable *table =
         zone_allocate(emitter->zone, SPACE_CONSTANT, sizeof *table + count * sizeof(SwitchCase));
     table->count = count;
+    table->profile =
+        address_of(zone_allocate(emitter->zone, SPACE_MUTABLE, (count + 1) * sizeof(uint32_t)));
     return table;
 }

@@ -3,13 +3,9 @@
 
 #include "compiler/flow.h"
 
-#define UNKNOWN_RUNS (-1)
-
 static inline uint32_t profile_runs_of_call(const Site *site) {
     return (uint32_t)site->seen_count[0] + site->seen_count[1] + site->other_count;
 }
 
-/* By its first call or branch. */
-int32_t profile_runs_of_block(const Code *code, const FlowBlock *block);
 /* False if it is known to end after a few rounds. */
 bool profile_is_long_loop(const Code *code, const Flow *flow, const FlowBlock *header);

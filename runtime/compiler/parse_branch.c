@@ -1,8 +1,10 @@
 /* Branches and switches: how likely each way is, and which ways are left out. */
-#include "compiler/frequencies.h"
 #include "compiler/parser.h"
 
 #define MIN_RUNS_TO_PRUNE 24
+#define MAX_COMPILES_FOR_CASES 16
+#define MAX_SHARING_WAYS 4
+#define CASE_SHARE_WEIGHT 50
 
 static Test branch_test(Parser *parser, const Instruction *instruction) {
     static const Condition conditions[] = {IS_EQUAL,         IS_NOT_EQUAL, IS_LESS,
@@ -107,27 +109,49 @@ void parse_branch(Parser *parser) {
     parser_jump(parser, scope->pc + 1);
 }
 
-static void parse_cases(Parser *parser, Block *block, const uint32_t *targets, uint32_t count) {
-    const Scope *scope = parser->scope;
-    const Compilation *compilation = parser->compilation;
-    uint32_t runs = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        runs += MAX(profile_runs_of_block(scope->code, scope->flow.starting_at[targets[i]]), 0);
+/* Where a switch goes on, and how often it has. */
+typedef struct {
+    uint32_t pc;
+    uint64_t runs;
+} Way;
+typedef LIST(Way) WayList;
+
+/* A switch with many ways spreads its runs thinly, and yet each of those ways may be hot. */
+static float case_probability(Way way, uint64_t all_runs, uint32_t way_count) {
+    float even = 1 / (float)MIN(way_count, MAX_SHARING_WAYS);
+    if (all_runs == 0) {
+        return even;
     }
-    bool is_known = compilation->prunes && runs >= MIN_RUNS_TO_PRUNE + compilation->doubt;
-    bool prunes = is_known && !parser_has_trapped(parser, TRAP_UNREACHED);
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_unseen = is_known && profile_runs_of_block(
-                                         scope->code, scope->flow.starting_at[targets[i]]) == 0;
-        /* An interpreter's loop comes to other cases with each program that it runs. */
-        bool is_rare = is_unseen && (prunes || scope->flow_block->loop_depth == 0);
-        float probability = is_rare ? RARELY : 1 / (float)MIN(count, 4);
+    float share = (float)way.runs / (float)all_runs;
+    return MAX(MAX(share, MIN(share * CASE_SHARE_WEIGHT, even)), RARELY);
+}
+
+static void parse_cases(Parser *parser, Block *block, const WayList *ways) {
+    const Compilation *compilation = parser->compilation;
+    uint64_t runs = 0;
+    FOR_EACH(way, *ways) {
+        runs += way.runs;
+    }
+    bool is_known = compilation->uses_profile && runs >= MIN_RUNS_TO_PRUNE + compilation->doubt;
+    /* An interpreter's loop comes to other cases with each program that it runs. */
+    bool is_in_loop = parser->scope->flow_block->loop_depth > 0;
+    bool prunes = is_known && compilation->prunes &&
+                  (!parser_has_trapped(parser, TRAP_UNREACHED) ||
+                   (is_in_loop && compilation->method->compile_count < MAX_COMPILES_FOR_CASES));
+    bool trusts_profile = is_known && (prunes || !is_in_loop);
+    EdgeList unseen = {0};
+    FOR_EACH(way, *ways) {
+        float probability = case_probability(way, trusts_profile ? runs : 0, ways->count);
         parser->graph->current =
             ir_new_successor(parser->graph, block, block->frequency * probability);
-        if (is_unseen && prunes) {
-            parser_deoptimize(parser, TRAP_UNREACHED);
+        if (prunes && way.runs == 0) {
+            parser_leave(parser, &unseen, NULL);
         }
-        parser_jump(parser, targets[i]);
+        parser_jump(parser, way.pc);
+    }
+    if (unseen.count > 0) {
+        parser_join(parser, &unseen);
+        parser_deoptimize(parser, TRAP_UNREACHED);
     }
 }
 
@@ -138,27 +162,31 @@ void parse_switch(Parser *parser, const Instruction *instruction) {
     Range range = facts_range(graph->current, key);
     IrCases *cases = arena_allocate(graph->arena, sizeof *cases + table->count * sizeof(IrCase));
     uint32_t *successor_at = ARENA_NEW(graph->arena, uint32_t, parser->scope->flow.order.count);
-    LIST(uint32_t) targets = {0};
-    LIST_APPEND(graph->arena, targets, table->default_target);
+    WayList ways = {0};
+    LIST_APPEND(graph->arena, ways,
+                (Way){table->default_target, switch_profile(table)[table->count]});
     for (uint32_t i = 0; i < table->count; i++) {
         SwitchCase item = table->cases[i];
-        if (item.key < range.low || item.key > range.high || item.target == table->default_target) {
+        if (item.key < range.low || item.key > range.high) {
             continue;
         }
         uint32_t *successor = &successor_at[parser->scope->flow.starting_at[item.target]->order];
-        if (*successor == 0) {
-            *successor = targets.count;
-            LIST_APPEND(graph->arena, targets, item.target);
+        if (item.target != table->default_target) {
+            if (*successor == 0) {
+                *successor = ways.count;
+                LIST_APPEND(graph->arena, ways, (Way){item.target, 0});
+            }
+            cases->items[cases->count++] = (IrCase){item.key, *successor};
         }
-        cases->items[cases->count++] = (IrCase){item.key, *successor};
+        ways.items[*successor].runs += switch_profile(table)[i];
     }
     if (cases->count == 0 || range.low == range.high) {
-        parser_jump(parser, targets.items[targets.count - 1]);
+        parser_jump(parser, ways.items[ways.count - 1].pc);
         return;
     }
     Block *block = graph->current;
     Node *node = IR_NEW(graph, IR_SWITCH, TYPE_VOID, key);
     node->cases = cases;
     parser_end(parser, node);
-    parse_cases(parser, block, targets.items, targets.count);
+    parse_cases(parser, block, &ways);
 }

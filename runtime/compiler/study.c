@@ -3,6 +3,8 @@
 #include "bytecode/site.h"
 #include "compiler/install.h"
 
+#include <string.h>
+
 #define SAMPLES_BEFORE_STUDY 200
 /* Once an image has profiles, the warm methods that it lacks differ from launch to launch. */
 #define SAMPLES_LATER 24
@@ -60,6 +62,9 @@ void study_forget_profile(const Code *code) {
         const Instruction *instruction = &code->instructions[pc];
         if (instruction_is_branch(instruction)) {
             code->branches[instruction->c] = (BranchProfile){0};
+        } else if (instruction->opcode == OP_SWITCH) {
+            const SwitchTable *table = address_to_pointer(instruction->cases);
+            memset(switch_profile(table), 0, (table->count + 1) * sizeof(uint32_t));
         } else if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
             study_forget_site(site_of(instruction));
         }

@@ -5,6 +5,7 @@
 
 #include "base/reader.h"
 #include "bytecode/code.h"
+#include "compiler/history.h"
 #include "image/lesson.h"
 
 typedef struct {
@@ -17,8 +18,9 @@ typedef struct {
 enum {
     SUBJECT_TAKEN,
     SUBJECT_NOT_TAKEN,
-    SUBJECT_OTHER_RUNS, /* Site.other_count */
-    SUBJECT_FIRST_TRAP, /* One for each Trap. */
+    SUBJECT_OTHER_RUNS,                                   /* Site.other_count */
+    SUBJECT_FIRST_TRAP,                                   /* One for each Trap. */
+    SUBJECT_FIRST_CASE = SUBJECT_FIRST_TRAP + TRAP_COUNT, /* At a switch, as in its profile. */
 };
 
 /* Its observation counts Method.hotness. */

@@ -75,6 +75,11 @@ static void observe_method(Gathering *gathering, const Method *method) {
         if (instruction_is_branch(instruction)) {
             observe(gathering, pc, SUBJECT_TAKEN, code->branches[instruction->c].taken);
             observe(gathering, pc, SUBJECT_NOT_TAKEN, code->branches[instruction->c].not_taken);
+        } else if (instruction->opcode == OP_SWITCH) {
+            const SwitchTable *table = address_to_pointer(instruction->cases);
+            for (uint32_t i = 0; i <= table->count; i++) {
+                observe(gathering, pc, SUBJECT_FIRST_CASE + i, switch_profile(table)[i]);
+            }
         } else if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
             observe_site(gathering, pc, site_of(instruction));
         }

@@ -178,13 +178,18 @@ void profile_forget_dormant(void) {
 static void add_observation(Method *method, const Observation *seen, uint32_t count) {
     const Code *code = method->code;
     const Instruction *instruction = &code->instructions[seen->pc];
-    if (seen->subject >= SUBJECT_FIRST_TRAP && seen->subject < SUBJECT_FIRST_TRAP + TRAP_COUNT) {
+    if (seen->subject >= SUBJECT_FIRST_TRAP && seen->subject < SUBJECT_FIRST_CASE) {
         if (!method->owner->is_dormant) {
             history_note_trap(method, seen->pc, (Trap)(seen->subject - SUBJECT_FIRST_TRAP));
         }
     } else if (instruction_is_branch(instruction)) {
         BranchProfile *branch = &code->branches[instruction->c];
         *(seen->subject == SUBJECT_TAKEN ? &branch->taken : &branch->not_taken) = count;
+    } else if (instruction->opcode == OP_SWITCH) {
+        const SwitchTable *table = address_to_pointer(instruction->cases);
+        if (seen->subject - SUBJECT_FIRST_CASE <= table->count) {
+            switch_profile(table)[seen->subject - SUBJECT_FIRST_CASE] = count;
+        }
     } else if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
         add_to_site(instruction, seen->subject, count);
     }

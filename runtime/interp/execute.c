@@ -80,17 +80,17 @@ static inline Method *select_quickly(const Class *class, Method *resolved) {
     return address_to_pointer(entry->target);
 }
 
-static inline uint32_t switch_target(const SwitchTable *table, int32_t key) {
+static inline uint32_t find_case(const SwitchTable *table, int32_t key) {
     if (table->is_dense) {
         uint32_t index = (uint32_t)key - (uint32_t)table->cases[0].key;
-        return index < table->count ? table->cases[index].target : table->default_target;
+        return MIN(index, table->count);
     }
     uint32_t low = 0;
     uint32_t high = table->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (table->cases[middle].key == key) {
-            return table->cases[middle].target;
+            return middle;
         }
         if (table->cases[middle].key < key) {
             low = middle + 1;
@@ -98,7 +98,13 @@ static inline uint32_t switch_target(const SwitchTable *table, int32_t key) {
             high = middle;
         }
     }
-    return table->default_target;
+    return table->count;
+}
+
+static inline uint32_t take_case(const SwitchTable *table, int32_t key) {
+    uint32_t index = find_case(table, key);
+    switch_profile(table)[index]++;
+    return switch_target(table, index);
 }
 
 static inline void *element_slot(const Object *array, uint32_t index, size_t size) {
@@ -413,7 +419,7 @@ GOTO:
     JUMP(pc->target);
 
 SWITCH:
-    JUMP(switch_target(address_to_pointer(pc->cases), A.i));
+    JUMP(take_case(address_to_pointer(pc->cases), A.i));
 
 LOOP:
     if (LIKELY(++frame.method->hotness % HOTNESS_PERIOD != 0 && !needs_poll(self, registers))) {
