@@ -18,19 +18,13 @@ typedef struct ArenaChunk {
     struct ArenaChunk *next;
 } ArenaChunk;
 
-void *arena_allocate(Arena *arena, size_t size) {
-    size = ALIGN_UP(size, 8);
-    if (arena->top == NULL || size > (size_t)(arena->end - arena->top)) {
-        size_t capacity = MAX(size, arena->top == NULL ? FIRST_CHUNK_BYTES : CHUNK_BYTES);
-        ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + capacity);
-        chunk->next = arena->chunks;
-        arena->chunks = chunk;
-        arena->top = (uint8_t *)(chunk + 1);
-        arena->end = arena->top + capacity;
-    }
-    void *memory = arena->top;
-    arena->top += size;
-    return memset(memory, 0, size);
+void arena_add_chunk(Arena *arena, size_t size) {
+    size_t capacity = MAX(size, arena->top == NULL ? FIRST_CHUNK_BYTES : CHUNK_BYTES);
+    ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + capacity);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->top = (uint8_t *)(chunk + 1);
+    arena->end = arena->top + capacity;
 }
 
 void arena_free(Arena *arena) {

@@ -3,13 +3,27 @@
 
 #include "base/common.h"
 
+#include <string.h>
+
 typedef struct {
     struct ArenaChunk *chunks;
     uint8_t *top;
     uint8_t *end;
 } Arena;
 
-void *arena_allocate(Arena *arena, size_t size); /* Zeroed, and aligned to 8 bytes. */
+void arena_add_chunk(Arena *arena, size_t size);
+
+/* Zeroed, and aligned to 8 bytes. In line, so that a known size needs no call to clear it. */
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = ALIGN_UP(size, 8);
+    if (UNLIKELY(arena->top == NULL || size > (size_t)(arena->end - arena->top))) {
+        arena_add_chunk(arena, size);
+    }
+    void *memory = arena->top;
+    arena->top += size;
+    return memset(memory, 0, size);
+}
+
 void arena_free(Arena *arena);
 void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
 

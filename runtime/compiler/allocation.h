@@ -37,7 +37,11 @@ typedef struct Lifetime {
     LiveRange *ranges;
     Use *uses;
     Interval first;
-    const Interval *latest; /* The last that was looked up. Positions mostly rise. */
+    /* The last that was looked up, how far it holds, and its location. Positions mostly rise. */
+    const Interval *latest;
+    uint32_t latest_from;
+    uint32_t latest_span;
+    Location latest_location;
     uint32_t end;
     struct Lifetime *partner; /* A phi that it flows into. */
     X64Register hint;
@@ -71,19 +75,31 @@ typedef struct {
     Graph *graph;
     Lifetime *lifetimes; /* In order of definition; a value's `mark` is its index. */
     uint32_t lifetime_count;
-    Gap *gaps;          /* By position / POSITION_STEP. */
-    Block **blocks;     /* Likewise. */
-    uint64_t **live_in; /* By block order: a bit for each lifetime. */
+    Gap *gaps;                 /* By position / POSITION_STEP. */
+    Block **blocks;            /* Likewise. */
+    uint32_t *first_lifetimes; /* By block order, and one more for the end. */
+    uint64_t *live_in;         /* By block order: a set with a bit for each lifetime. */
+    uint32_t live_words;       /* The size of such a set. */
     LIST(Clobber) clobbers;
     NodeList safepoints;
     uint32_t slot_count; /* The outgoing arguments come first. */
 } Allocation;
 
-#define FOR_EACH_BIT(index, words, bit_count)                                                      \
-    for (uint32_t word_ = 0; word_ * 64 < (bit_count); word_++)                                    \
-        for (uint64_t bits_ = (words)[word_], index;                                               \
-             bits_ != 0 && (index = word_ * 64 + __builtin_ctzll(bits_), true);                    \
-             bits_ &= bits_ - 1)
+static inline uint64_t *live_set_of(const Allocation *allocation, const Block *block) {
+    return allocation->live_in + (size_t)block->order * allocation->live_words;
+}
+
+static inline bool live_set_has(const uint64_t *set, uint32_t index) {
+    return (set[index / 64] >> index % 64 & 1) != 0;
+}
+
+static inline void live_set_add(uint64_t *set, uint32_t index) {
+    set[index / 64] |= (uint64_t)1 << index % 64;
+}
+
+static inline void live_set_remove(uint64_t *set, uint32_t index) {
+    set[index / 64] &= ~((uint64_t)1 << index % 64);
+}
 
 static inline bool has_lifetime(const Node *node) {
     return node != NULL && node->block != NULL && (node->flags & NODE_VIRTUAL) == 0;
@@ -93,17 +109,41 @@ static inline Lifetime *lifetime_of(const Allocation *allocation, const Node *va
     return &allocation->lifetimes[value->mark];
 }
 
+/* The last from this one on that has begun by then. */
+static inline const Interval *interval_at(const Interval *interval, uint32_t position) {
+    while (interval->next != NULL && interval->next->from <= position) {
+        interval = interval->next;
+    }
+    return interval;
+}
+
 static inline Gap *gap_at(const Allocation *allocation, uint32_t position) {
     return &allocation->gaps[position / POSITION_STEP];
 }
+
+/* live_values.c. Neither counts a block's phis, and the second not their inputs. */
+void live_values_find(Allocation *allocation);
+void live_values_after(const Allocation *allocation, const Block *block, uint64_t *restrict live);
 
 /* The three steps, each in a file of its name. */
 void lifetimes_build(Allocation *allocation);
 void linear_scan_run(Allocation *allocation);
 void resolution_run(Allocation *allocation);
 
+Location lifetime_find_location(Lifetime *lifetime, uint32_t position);
+
 /* NO_LOCATION for a constant. */
-Location allocation_location(const Allocation *allocation, const Node *value, uint32_t position);
+static inline Location allocation_location(const Allocation *allocation, const Node *value,
+                                           uint32_t position) {
+    if (value->block == NULL) {
+        return value->operation == IR_THREAD ? THREAD_REGISTER : NO_LOCATION;
+    }
+    Lifetime *lifetime = lifetime_of(allocation, value);
+    return position - lifetime->latest_from < lifetime->latest_span
+               ? lifetime->latest_location
+               : lifetime_find_location(lifetime, position);
+}
+
 /* Where a node's frame state and roots are looked up. */
 uint32_t allocation_state_position(const Node *node);
 

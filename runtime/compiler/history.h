@@ -15,9 +15,12 @@ typedef struct {
     const Method *method;
     const CompiledCode *image_code; /* Set aside, while the method is profiled. */
     OsrEntry *osr_entries;
-    uint32_t throw_count; /* Of exceptions that made its code deoptimize. */
-    uint8_t *traps;       /* For each instruction, a bit for each Trap. */
-    uint32_t *failures;   /* For each, how many exceptions compiled code has made there. */
+    int32_t periods_to_wait; /* Of further profiling, before it is compiled again. */
+    int32_t rounds_to_watch; /* Before one of its loops is chosen for on-stack replacement. */
+    uint32_t outermost_pc;   /* The first of the loops that were seen meanwhile. */
+    uint32_t throw_count;    /* Of exceptions that made its code deoptimize. */
+    uint8_t *traps;          /* For each instruction, a bit for each Trap. */
+    uint32_t *failures;      /* For each, how many exceptions compiled code has made there. */
 } History;
 
 History *history_find(const Method *method);

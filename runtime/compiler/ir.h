@@ -192,9 +192,10 @@ typedef struct FrameState {
     Method *method; /* NULL for an object. */
     uint32_t pc;
     uint32_t count;
-    Node **values;     /* By register or slot; NULL where dead. */
-    Node *allocation;  /* Or a phi of allocations. */
-    const Node *model; /* An allocation of the same kind. */
+    Node **values;             /* Of a frame's live registers, or an object's slots. */
+    const uint16_t *registers; /* Their numbers, rising. */
+    Node *allocation;          /* Or a phi of allocations. */
+    const Node *model;         /* An allocation of the same kind. */
     const ObjectSlot *slots;
     uint32_t mark;
 } FrameState;
@@ -301,15 +302,13 @@ typedef struct {
          node = node##_next)
 #define FOR_EACH_STATE_SLOT(slot, node)                                                            \
     for (FrameState *state_ = (node)->state; state_ != NULL; state_ = state_->next)                \
-        for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)         \
-            if (*slot != NULL)
+        for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)
 
 /* The same, but for the frames that bear the mark already. Many states share their callers'. */
 #define FOR_EACH_NEW_STATE_SLOT(slot, node, new_mark)                                              \
     for (FrameState *state_ = (node)->state; state_ != NULL && state_->mark != (new_mark);         \
          state_->mark = (new_mark), state_ = state_->next)                                         \
-        for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)         \
-            if (*slot != NULL)
+        for (Node **slot = state_->values; slot != state_->values + state_->count; slot++)
 
 extern const uint8_t ir_properties[IR_OPERATION_COUNT];
 extern const char *const trap_names[TRAP_COUNT];

@@ -22,8 +22,10 @@ static void number_node(Allocation *allocation, Node *node, uint32_t position) {
 static void number_nodes(Allocation *allocation) {
     Graph *graph = allocation->graph;
     uint32_t position = 0;
+    allocation->first_lifetimes = ARENA_NEW(graph->arena, uint32_t, graph->order.count + 1);
     FOR_EACH(block, graph->order) {
         block->from = position;
+        allocation->first_lifetimes[block->order] = allocation->lifetime_count;
         FOR_EACH_NODE(phi, block->phis) {
             number_node(allocation, phi, position);
         }
@@ -37,6 +39,7 @@ static void number_nodes(Allocation *allocation) {
             loop->to = block->is_cold == loop->header->is_cold ? position : loop->to;
         }
     }
+    allocation->first_lifetimes[graph->order.count] = allocation->lifetime_count;
     allocation->lifetimes = ARENA_NEW(graph->arena, Lifetime, allocation->lifetime_count);
     allocation->gaps = ARENA_NEW(graph->arena, Gap, position / POSITION_STEP);
     allocation->blocks = ARENA_NEW(graph->arena, Block *, position / POSITION_STEP);
@@ -50,67 +53,26 @@ static void number_nodes(Allocation *allocation) {
     }
 }
 
-/* In SSA form a value is live on every path back from a use to its definition. */
-static void mark_live_in(Allocation *allocation, const Node *value, Block *block, Block **pending) {
-    if (!has_lifetime(value) || value->block == block) {
-        return;
-    }
-    uint32_t word = value->mark / 64;
-    uint64_t bit = (uint64_t)1 << value->mark % 64;
-    if ((allocation->live_in[block->order][word] & bit) != 0) {
-        return;
-    }
-    allocation->live_in[block->order][word] |= bit;
-    pending[0] = block;
-    for (uint32_t count = 1; count > 0;) {
-        const Block *live = pending[--count];
-        FOR_EACH(predecessor, live->predecessors) {
-            if (predecessor != value->block &&
-                (allocation->live_in[predecessor->order][word] & bit) == 0) {
-                allocation->live_in[predecessor->order][word] |= bit;
-                pending[count++] = predecessor;
-            }
-        }
+/* The walk goes backward, and adds ranges last first. */
+typedef struct {
+    Allocation *allocation;
+    uint64_t *open; /* The lifetimes whose first range has yet to get its start. */
+} Walk;
+
+static void open_range(const Walk *walk, uint32_t index, uint32_t to) {
+    if (!live_set_has(walk->open, index)) {
+        live_set_add(walk->open, index);
+        Lifetime *lifetime = &walk->allocation->lifetimes[index];
+        LiveRange *range = ARENA_NEW(walk->allocation->graph->arena, LiveRange, 1);
+        *range = (LiveRange){lifetime->ranges, 0, to};
+        lifetime->ranges = range;
+        lifetime->end = MAX(lifetime->end, to);
     }
 }
 
-static void find_live_values(Allocation *allocation) {
-    Graph *graph = allocation->graph;
-    size_t words = allocation->lifetime_count / 64 + 1;
-    uint64_t *sets = ARENA_NEW(graph->arena, uint64_t, words * graph->order.count);
-    Block **pending = ARENA_NEW(graph->arena, Block *, graph->order.count);
-    allocation->live_in = ARENA_NEW(graph->arena, uint64_t *, graph->order.count);
-    for (uint32_t i = 0; i < graph->order.count; i++) {
-        allocation->live_in[i] = sets + i * words;
-    }
-    FOR_EACH(block, graph->order) {
-        FOR_EACH_NODE(phi, block->phis) {
-            for (uint32_t i = 0; i < phi->input_count; i++) {
-                mark_live_in(allocation, phi->inputs[i], block->predecessors.items[i], pending);
-            }
-        }
-        graph->mark++;
-        for (Node *node = block->first; node != NULL && block != graph->entry; node = node->next) {
-            for (uint32_t i = 0; i < node->input_count; i++) {
-                mark_live_in(allocation, node->inputs[i], block, pending);
-            }
-            FOR_EACH_NEW_STATE_SLOT(slot, node, allocation->graph->mark) {
-                mark_live_in(allocation, *slot, block, pending);
-            }
-        }
-    }
-}
-
-/* Ranges are added last first. One that starts with its block is cut at the definition later. */
-static void add_range(Allocation *allocation, Lifetime *lifetime, uint32_t from, uint32_t to) {
-    LiveRange *first = lifetime->ranges;
-    if (first != NULL && first->from <= to) {
-        first->from = from;
-        first->to = MAX(first->to, to);
-        return;
-    }
-    lifetime->ranges = ARENA_NEW(allocation->graph->arena, LiveRange, 1);
-    *lifetime->ranges = (LiveRange){first, from, to};
+static void close_range(const Walk *walk, uint32_t index, uint32_t from) {
+    live_set_remove(walk->open, index);
+    walk->allocation->lifetimes[index].ranges->from = from;
 }
 
 static void add_use(Allocation *allocation, Lifetime *lifetime, uint32_t position) {
@@ -119,10 +81,12 @@ static void add_use(Allocation *allocation, Lifetime *lifetime, uint32_t positio
     lifetime->uses = use;
 }
 
-static void define(Allocation *allocation, Node *node) {
+static void define(const Walk *walk, Node *node) {
+    Allocation *allocation = walk->allocation;
     Lifetime *lifetime = lifetime_of(allocation, node);
     uint32_t position = node->position + (is_defined_at_start(node) ? 0 : AT_WRITE);
-    add_range(allocation, lifetime, position, position + 1);
+    open_range(walk, node->mark, position + 1);
+    close_range(walk, node->mark, position);
     lifetime->value = node;
     if (node->operation == IR_PARAMETER) {
         lifetime->hint = node->value < FIRST_SLOT ? (X64Register)node->value : lifetime->hint;
@@ -152,20 +116,20 @@ uint32_t allocation_state_position(const Node *node) {
     return node->position + (target_clobbers(node) != 0 ? AT_CLOBBER : AT_WRITE);
 }
 
-static void read_inputs(Allocation *allocation, const Node *node) {
-    uint32_t from = node->block->from;
+static void read_inputs(const Walk *walk, const Node *node) {
+    Allocation *allocation = walk->allocation;
     if (node->state != NULL) {
         uint32_t to = allocation_state_position(node) + 1;
         FOR_EACH_NEW_STATE_SLOT(slot, node, allocation->graph->mark) {
             if (has_lifetime(*slot)) {
-                add_range(allocation, lifetime_of(allocation, *slot), from, to);
+                open_range(walk, (*slot)->mark, to);
             }
         }
     }
     for (uint32_t i = 0; i < node->input_count; i++) {
         if (has_lifetime(node->inputs[i])) {
             Lifetime *lifetime = lifetime_of(allocation, node->inputs[i]);
-            add_range(allocation, lifetime, from, node->position + AT_READ + 1);
+            open_range(walk, node->inputs[i]->mark, node->position + AT_READ + 1);
             if (target_needs_register(node, i)) {
                 add_use(allocation, lifetime, node->position + AT_READ);
             }
@@ -177,18 +141,25 @@ static void read_inputs(Allocation *allocation, const Node *node) {
     }
 }
 
-static void add_live_out(Allocation *allocation, const Block *block) {
+/* Only the lifetimes that differ from those at the start of the next block are touched. */
+static void enter_block(const Walk *walk, const Block *block, uint64_t *live_out) {
+    Allocation *allocation = walk->allocation;
+    live_values_after(allocation, block, live_out);
     FOR_EACH(successor, block->successors) {
-        FOR_EACH_BIT(index, allocation->live_in[successor->order], allocation->lifetime_count) {
-            add_range(allocation, &allocation->lifetimes[index], block->from, block->to);
-        }
         uint32_t edge = successor->phis == NULL ? 0 : ir_predecessor_index(successor, block);
         FOR_EACH_NODE(phi, successor->phis) {
-            if (has_lifetime(phi->inputs[edge])) {
-                Lifetime *lifetime = lifetime_of(allocation, phi->inputs[edge]);
-                add_range(allocation, lifetime, block->from, block->to);
-                lifetime->partner = lifetime_of(allocation, phi);
+            const Node *input = phi->inputs[edge];
+            if (has_lifetime(input)) {
+                live_set_add(live_out, input->mark);
+                lifetime_of(allocation, input)->partner = lifetime_of(allocation, phi);
             }
+        }
+    }
+    for (uint32_t word = 0; word < allocation->live_words; word++) {
+        for (uint64_t changed = live_out[word] ^ walk->open[word]; changed != 0;
+             changed &= changed - 1) {
+            uint32_t index = word * 64 + __builtin_ctzll(changed);
+            (live_set_has(live_out, index) ? open_range : close_range)(walk, index, block->to);
         }
     }
 }
@@ -196,24 +167,26 @@ static void add_live_out(Allocation *allocation, const Block *block) {
 void lifetimes_build(Allocation *allocation) {
     Graph *graph = allocation->graph;
     number_nodes(allocation);
-    find_live_values(allocation);
+    live_values_find(allocation);
+    Walk walk = {allocation, ARENA_NEW(graph->arena, uint64_t, allocation->live_words)};
+    uint64_t *live_out = ARENA_NEW(graph->arena, uint64_t, allocation->live_words);
     NodeList nodes = {0};
     for (uint32_t i = graph->order.count; i-- > 0;) {
         Block *block = graph->order.items[i];
         graph->mark++;
-        add_live_out(allocation, block);
+        enter_block(&walk, block, live_out);
         FOR_EACH_NODE(node, block->first) {
             LIST_APPEND(graph->arena, nodes, node);
         }
         while (nodes.count > 0) {
             Node *node = nodes.items[--nodes.count];
             if (node->type != TYPE_VOID) {
-                define(allocation, node);
+                define(&walk, node);
             }
-            read_inputs(allocation, node);
+            read_inputs(&walk, node);
         }
         FOR_EACH_NODE(phi, block->phis) {
-            define(allocation, phi);
+            define(&walk, phi);
         }
     }
 }

@@ -69,11 +69,6 @@ static Interval *next_interval(Scan *scan) {
         return NULL;
     }
     scan->next_lifetime++;
-    const LiveRange *last = lifetime->ranges;
-    while (last->next != NULL) {
-        last = last->next;
-    }
-    lifetime->end = last->to;
     lifetime->first = (Interval){NULL,          lifetime,         lifetime->ranges->from,
                                  lifetime->end, lifetime->ranges, lifetime->uses,
                                  NO_REGISTER};
@@ -284,11 +279,7 @@ static X64Register register_of(const Allocation *allocation, const Node *value, 
     if (!has_lifetime(value) || lifetime_of(allocation, value)->first.lifetime == NULL) {
         return NO_REGISTER;
     }
-    const Interval *interval = &lifetime_of(allocation, value)->first;
-    while (interval->next != NULL && interval->next->from <= position) {
-        interval = interval->next;
-    }
-    return interval->name;
+    return interval_at(&lifetime_of(allocation, value)->first, position)->name;
 }
 
 static X64Register choose_hinted(const Scan *scan, const Interval *current, RegisterSet free) {

@@ -1,4 +1,5 @@
 /* Abstract interpretation of a method's blocks in reverse postorder. */
+#include "base/table.h"
 #include "compiler/frequencies.h"
 #include "compiler/parser.h"
 
@@ -13,13 +14,8 @@ typedef struct Target {
     Node **phis; /* By register. */
 } Target;
 
-static Node *value_as(Parser *parser, Node *value, Type type) {
-    /* Unverified code may read what it has not written; the interpreter gives it zero. */
-    return value != NULL && value->type == type ? value : ir_constant(parser->graph, type, 0);
-}
-
 Node *parser_read(Parser *parser, uint32_t number, Type type) {
-    return value_as(parser, parser->scope->registers[number], type_widen(type));
+    return parser_value_as(parser, parser->scope->registers[number], type_widen(type));
 }
 
 void parser_write_result(Parser *parser, Node *value) {
@@ -107,7 +103,8 @@ static void merge_edges(Parser *parser, const EdgeList *edges, const Type *live)
         if (differs && live[number] != TYPE_VOID) {
             phi = ir_new_phi(parser->graph, parser->graph->current, live[number], edges->count);
             for (uint32_t i = 0; i < edges->count; i++) {
-                phi->inputs[i] = value_as(parser, edges->items[i].registers[number], phi->type);
+                phi->inputs[i] =
+                    parser_value_as(parser, edges->items[i].registers[number], phi->type);
             }
             ir_describe_phi(phi);
         }
@@ -304,6 +301,23 @@ static bool parse_block(Parser *parser, const FlowBlock *flow_block, uint32_t *t
     return is_unrolled;
 }
 
+static const CodeAnalysis *analysis_of(Parser *parser, const Code *code, uint32_t entry_pc) {
+    Arena *arena = parser->graph->arena;
+    CodeAnalysis **bucket = &parser->analyses[table_hash_address(code) % ANALYSIS_BUCKETS];
+    CodeAnalysis *analysis = *bucket;
+    while (analysis != NULL && analysis->code != code) {
+        analysis = analysis->next;
+    }
+    if (analysis == NULL) {
+        analysis = ARENA_NEW(arena, CodeAnalysis, 1);
+        *analysis = (CodeAnalysis){*bucket, code, flow_analyze(arena, code, entry_pc),
+                                   ARENA_NEW(arena, const Type *, code->instruction_count),
+                                   ARENA_NEW(arena, uint16_t, code->register_count)};
+        *bucket = entry_pc == 0 ? analysis : *bucket;
+    }
+    return analysis;
+}
+
 static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t entry_pc) {
     Graph *graph = parser->graph;
     const Code *code = method->code;
@@ -319,8 +333,8 @@ static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t en
             ((method->flags & (METHOD_LAMBDA_FORM | METHOD_FORCE_INLINE | METHOD_HIDDEN)) == 0);
     }
     scope->registers = ARENA_NEW(graph->arena, Node *, code->register_count);
-    scope->live_types = ARENA_NEW(graph->arena, const Type *, code->instruction_count);
-    scope->flow = flow_analyze(graph->arena, code, entry_pc);
+    scope->shared = analysis_of(parser, code, entry_pc);
+    scope->flow = scope->shared->flow;
     scope->targets = ARENA_NEW(graph->arena, Target, scope->flow.order.count);
     graph->is_irreducible |= scope->flow.is_irreducible;
     parser->scope = scope;

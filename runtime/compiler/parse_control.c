@@ -8,29 +8,35 @@
 #include <string.h>
 
 const Type *parser_live_types(Parser *parser, Scope *scope, uint32_t pc) {
-    if (scope->live_types[pc] == NULL) {
+    if (scope->shared->live_types[pc] == NULL) {
         Type *types = ARENA_NEW(parser->graph->arena, Type, scope->code->register_count);
         code_live_types(scope->code, pc, types);
-        scope->live_types[pc] = types;
+        scope->shared->live_types[pc] = types;
     }
-    return scope->live_types[pc];
+    return scope->shared->live_types[pc];
 }
 
 static FrameState *new_state(Parser *parser, const Scope *scope, const Type *live) {
-    uint32_t count = live == NULL ? 0 : scope->code->register_count;
-    while (count > 0 && live[count - 1] == TYPE_VOID) {
-        count--;
+    uint32_t register_count = live == NULL ? 0 : scope->code->register_count;
+    uint16_t *registers = scope->shared->live_registers;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < register_count; i++) {
+        registers[count] = (uint16_t)i;
+        count += live[i] != TYPE_VOID;
     }
-    FrameState *state =
-        arena_allocate(parser->graph->arena, sizeof *state + count * sizeof(Node *));
+    FrameState *state = arena_allocate(
+        parser->graph->arena, sizeof *state + count * (sizeof(Node *) + sizeof *registers));
+    Node **values = (Node **)(state + 1);
+    uint16_t *numbers = (uint16_t *)(values + count);
     *state = (FrameState){.next = scope->caller_state,
                           .method = scope->method,
                           .pc = scope->pc,
                           .count = count,
-                          .values = (Node **)(state + 1)};
+                          .values = values,
+                          .registers = numbers};
     for (uint32_t i = 0; i < count; i++) {
-        Node *value = scope->registers[i];
-        state->values[i] = value != NULL && value->type == live[i] ? value : NULL;
+        numbers[i] = registers[i];
+        values[i] = parser_value_as(parser, scope->registers[registers[i]], live[registers[i]]);
     }
     return state;
 }

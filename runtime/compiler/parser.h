@@ -20,6 +20,17 @@ typedef struct {
 } Edge;
 typedef LIST(Edge) EdgeList;
 
+#define ANALYSIS_BUCKETS 64
+
+/* What the activations of one method have in common. */
+typedef struct CodeAnalysis {
+    struct CodeAnalysis *next;
+    const Code *code;
+    Flow flow;
+    const Type **live_types;  /* By pc, as far as they were asked for. */
+    uint16_t *live_registers; /* Room for a list of them. */
+} CodeAnalysis;
+
 /* One activation: the method that is compiled, or an inlined one. */
 typedef struct Scope {
     struct Scope *caller;
@@ -32,7 +43,7 @@ typedef struct Scope {
     const FlowBlock *flow_block;
     struct Target *targets; /* By the order of the flow's blocks. */
     Block *entry;
-    const Type **live_types; /* By pc, as far as they were asked for. */
+    const CodeAnalysis *shared;
     FrameState *caller_state;
     FrameState *state; /* Before the present instruction, once it was asked for. */
     EdgeList *returns;
@@ -44,6 +55,7 @@ typedef struct {
     Scope *scope;
     uint32_t nodes_before_loop; /* The latest long loop that lies in no other. */
     bool is_in_rare_call;       /* The compiled method has seldom made the call being inlined. */
+    CodeAnalysis *analyses[ANALYSIS_BUCKETS]; /* Of code that is entered at its start. */
 } Parser;
 
 typedef struct {
@@ -53,6 +65,11 @@ typedef struct {
 
 static inline const Instruction *parser_instruction(const Parser *parser) {
     return &parser->scope->code->instructions[parser->scope->pc];
+}
+
+static inline Node *parser_value_as(Parser *parser, Node *value, Type type) {
+    /* Unverified code may read what it has not written; the interpreter gives it zero. */
+    return value != NULL && value->type == type ? value : ir_constant(parser->graph, type, 0);
 }
 
 /* parse.c */

@@ -19,6 +19,9 @@
 /* How long the interpreter profiles a method that was compiled before, or a callee of one. */
 #define PROFILE_SPAN (6 * HOTNESS_PERIOD)
 #define CALLEE_PROFILE_SPAN (3 * HOTNESS_PERIOD)
+/* Compiling so much code takes about as long as interpreting for one period. */
+#define CODE_BYTES_PER_PERIOD 256
+#define WATCHED_ROUNDS 256
 #define MAX_PROFILED_CALLEE_SIZE 130
 #define CALLS_BEFORE_PROFILING 24
 
@@ -152,15 +155,37 @@ void compiler_notice_call(Thread *self, Method *method) {
         (options.mode == MODE_MIXED && method->hotness < HOT)) {
         return;
     }
+    History *history = history_find(method);
+    if (history != NULL && history->periods_to_wait > 0) {
+        history->periods_to_wait--;
+        method->hotness = HOT - HOTNESS_PERIOD;
+        return;
+    }
     if ((method->compiler_state & STATE_ONLY_PROFILED) == 0) {
         request(self, method, NO_OSR);
     }
-    History *history = history_find(method);
     const CompiledCode *image_code =
         history == NULL ? NULL : __atomic_exchange_n(&history->image_code, NULL, __ATOMIC_ACQ_REL);
     if (image_code != NULL) {
         clear_state(method, STATE_ONLY_PROFILED);
         install_restore(image_code);
+    }
+}
+
+/* Code that is entered in an inner loop has that loop twice. So the interpreter looks at each of
+ * the next rounds, and the outermost loop that it comes to gets the code. */
+static void watch_round(Thread *self, Method *method, uint32_t pc) {
+    History *history = history_of(method);
+    if (history->rounds_to_watch <= 0) {
+        history->rounds_to_watch = WATCHED_ROUNDS;
+        history->outermost_pc = pc;
+    }
+    uint32_t outermost = history->outermost_pc = MIN(history->outermost_pc, pc);
+    if (--history->rounds_to_watch > 0) {
+        method->hotness--;
+    } else if (method->code->instructions[outermost].opcode == OP_LOOP &&
+               LOAD_ACQUIRE(&history_osr_entry(method, outermost)->code) == NULL) {
+        request(self, method, outermost);
     }
 }
 
@@ -176,13 +201,14 @@ bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result) 
     uint32_t pc = stack_pc_of(frame);
     const OsrEntry *entry = history_osr_entry(method, pc);
     if (LOAD_ACQUIRE(&entry->code) == NULL) {
-        request(self, method, pc);
+        watch_round(self, method, pc);
     }
     const CompiledCode *code = LOAD_ACQUIRE(&entry->code);
     if (code == NULL || frame->method != method || self->is_followed ||
         (probe_marks(method->code, frame->registers) & MARKS_OF_ENDING) != 0) {
         return false;
     }
+    history_of(method)->rounds_to_watch = 0;
     char shorty[] = {type_info[type_widen(method->result_type)].letter, type_info[TYPE_LONG].letter,
                      0};
     thread_pop_frame(self, &frame->link);
@@ -207,7 +233,16 @@ void policy_notice_native_call(Method *method) {
     }
 }
 
-static void start_profiling(const CompiledCode *code, uint32_t span, uint8_t state) {
+/* The more a compilation costs, the longer the profile that it waits for. */
+static void profile_again(const CompiledCode *code) {
+    Method *method = compiled_code_method(code);
+    method->hotness = HOT - PROFILE_SPAN;
+    if (options.mode == MODE_MIXED) {
+        history_of(method)->periods_to_wait = (int32_t)(code->size / CODE_BYTES_PER_PERIOD);
+    }
+}
+
+static void start_profiling(const CompiledCode *code, uint8_t state) {
     Method *method = compiled_code_method(code);
     if (install_withdraw(code)) {
         if (set_state(method, STATE_PROFILED)) {
@@ -215,7 +250,11 @@ static void start_profiling(const CompiledCode *code, uint32_t span, uint8_t sta
             study_note(method);
         }
         set_state(method, state);
-        method->hotness = HOT - span;
+        if (state == STATE_ONLY_PROFILED) {
+            method->hotness = HOT - CALLEE_PROFILE_SPAN;
+        } else {
+            profile_again(code);
+        }
         STORE_RELEASE(&history_of(method)->image_code, code);
     }
 }
@@ -233,7 +272,7 @@ Value compiler_call(Thread *self, Method *method, const Value *arguments) {
         UNLIKELY(should_profile_callee(self, method)) ? LOAD_ACQUIRE(&method->compiled) : NULL;
     /* Until then, the hotness of image code counts these calls. */
     if (code != NULL && code->is_image_code && ++method->hotness >= CALLS_BEFORE_PROFILING) {
-        start_profiling(code, CALLEE_PROFILE_SPAN, STATE_ONLY_PROFILED);
+        start_profiling(code, STATE_ONLY_PROFILED);
     }
     CallStub *stub = address_to_pointer(method->call_stub);
     return stub(self, method, arguments, LOAD_ACQUIRE(&method->entry));
@@ -252,14 +291,14 @@ static bool count_sample(const CompiledCode *code, uint32_t weight) {
     const Method *method = compiled_code_method(code);
     uint32_t count = samples[slot].count += weight;
     if (study_is_due(method, count)) {
-        start_profiling(code, CALLEE_PROFILE_SPAN, STATE_ONLY_PROFILED);
+        start_profiling(code, STATE_ONLY_PROFILED);
     }
     if (count < (study_is_learned(method) ? SAMPLES_OF_HOT_LEARNED_CODE : SAMPLES_OF_HOT_CODE)) {
         return false;
     }
     samples[slot].count = 0;
     if ((method->compiler_state & (STATE_REQUESTED | STATE_REFUSED)) == 0) {
-        start_profiling(code, PROFILE_SPAN, 0);
+        start_profiling(code, 0);
     }
     return true;
 }
@@ -316,7 +355,11 @@ void policy_note_trap(Safepoint safepoint, Trap trap) {
     }
     if (install_withdraw(code)) {
         method->compile_count++;
-        method->hotness = HOT - (throws ? HOTNESS_PERIOD : PROFILE_SPAN);
+        if (throws) {
+            method->hotness = HOT - HOTNESS_PERIOD;
+        } else {
+            profile_again(code);
+        }
         report_code(code, "trap %s in %s.%s at %u", trap_names[trap],
                     frame.method->owner->name->text, frame.method->name->text, frame.pc);
     }

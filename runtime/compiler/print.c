@@ -45,6 +45,9 @@ static void print_node(Node *node) {
             fprintf(stderr, " {%s@%u:", state->method->name->text, state->pc);
         }
         for (uint32_t i = 0; i < state->count; i++) {
+            if (state->method != NULL) {
+                fprintf(stderr, " r%u", state->registers[i]);
+            }
             print_value(state->values[i]);
         }
         fputc('}', stderr);

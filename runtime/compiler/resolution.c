@@ -8,19 +8,16 @@ static Location location_of(const Interval *interval) {
     return interval->name != NO_REGISTER ? interval->name : interval->lifetime->slot;
 }
 
-Location allocation_location(const Allocation *allocation, const Node *value, uint32_t position) {
-    if (value->block == NULL) {
-        return value->operation == IR_THREAD ? THREAD_REGISTER : NO_LOCATION;
-    }
-    Lifetime *lifetime = lifetime_of(allocation, value);
-    const Interval *interval = lifetime->latest != NULL && lifetime->latest->from <= position
-                                   ? lifetime->latest
-                                   : &lifetime->first;
-    while (interval->next != NULL && interval->next->from <= position) {
-        interval = interval->next;
-    }
+Location lifetime_find_location(Lifetime *lifetime, uint32_t position) {
+    bool is_later = lifetime->latest != NULL && lifetime->latest_from <= position;
+    const Interval *interval =
+        interval_at(is_later ? lifetime->latest : &lifetime->first, position);
     lifetime->latest = interval;
-    return location_of(interval);
+    lifetime->latest_from = interval == &lifetime->first ? 0 : interval->from;
+    lifetime->latest_span =
+        (interval->next == NULL ? NO_POSITION : interval->next->from) - lifetime->latest_from;
+    lifetime->latest_location = location_of(interval);
+    return lifetime->latest_location;
 }
 
 static void assign_slots(Allocation *allocation) {
@@ -83,27 +80,88 @@ static Node *guarded_call(const Block *block) {
     return call;
 }
 
-static void join_edge(Allocation *allocation, const Block *from, const Block *to, uint32_t edge) {
+/* Where the values are that go along the edge. */
+static uint32_t position_of_leaving(const Block *from, const Block *to) {
+    bool is_thrown = from->last->operation == IR_AFTER_CALL && to == from->successors.items[1];
+    return is_thrown ? guarded_call(from)->position + AT_CLOBBER : from->to - 1;
+}
+
+static void add_move_on_edge(Allocation *allocation, const Block *from, const Block *to,
+                             Move move) {
     const Block *host = from->successors.count == 1 ? from : to;
     Gap *gap = gap_at(allocation, host->from);
-    Move **list = from->successors.count == 1 ? &gap->late : &gap->early;
-    uint32_t position = from->to - 1;
-    if (from->last->operation == IR_AFTER_CALL && to == from->successors.items[1]) {
-        position = guarded_call(from)->position + AT_CLOBBER;
-    }
-    FOR_EACH_BIT(index, allocation->live_in[to->order], allocation->lifetime_count) {
-        Node *value = allocation->lifetimes[index].value;
-        if (allocation->lifetimes[index].first.next != NULL) {
-            add_move(allocation, list, host,
-                     (Move){NULL, value, allocation_location(allocation, value, position),
-                            allocation_location(allocation, value, to->from), true});
+    add_move(allocation, host == from ? &gap->late : &gap->early, host, move);
+}
+
+static void join_phis(Allocation *allocation, const Block *block) {
+    for (uint32_t edge = 0; block->phis != NULL && edge < block->predecessors.count; edge++) {
+        const Block *from = block->predecessors.items[edge];
+        uint32_t position = position_of_leaving(from, block);
+        FOR_EACH_NODE(phi, block->phis) {
+            Node *input = phi->inputs[edge];
+            add_move_on_edge(allocation, from, block,
+                             (Move){NULL, input, allocation_location(allocation, input, position),
+                                    allocation_location(allocation, phi, block->from), false});
         }
     }
-    FOR_EACH_NODE(phi, to->phis) {
-        Node *input = phi->inputs[edge];
-        add_move(allocation, list, host,
-                 (Move){NULL, input, allocation_location(allocation, input, position),
-                        allocation_location(allocation, phi, to->from), false});
+}
+
+/* Where one value is as each block begins and ends, by block order. */
+typedef struct {
+    Location *at_start;
+    Location *at_end;
+    BlockList entered; /* The blocks that it is live into. */
+} Passage;
+
+static void follow_through_blocks(const Allocation *allocation, const Lifetime *lifetime,
+                                  Passage *passage) {
+    const BlockList *order = &allocation->graph->order;
+    const Interval *interval = &lifetime->first;
+    passage->entered.count = 0;
+    for (const LiveRange *range = lifetime->ranges; range != NULL; range = range->next) {
+        for (uint32_t i = allocation->blocks[range->from / POSITION_STEP]->order;
+             i < order->count && order->items[i]->from < range->to; i++) {
+            Block *block = order->items[i];
+            if (block != lifetime->value->block) {
+                interval = interval_at(interval, block->from);
+                passage->at_start[i] = location_of(interval);
+                passage->entered.items[passage->entered.count++] = block;
+            }
+            interval = interval_at(interval, block->to - 1);
+            passage->at_end[i] = location_of(interval);
+        }
+    }
+}
+
+static void join_across_edges(Allocation *allocation, Lifetime *lifetime, Passage *passage) {
+    follow_through_blocks(allocation, lifetime, passage);
+    FOR_EACH(to, passage->entered) {
+        FOR_EACH(from, to->predecessors) {
+            Location source = from->last->operation == IR_AFTER_CALL
+                                  ? lifetime_find_location(lifetime, position_of_leaving(from, to))
+                                  : passage->at_end[from->order];
+            if (source != passage->at_start[to->order]) {
+                add_move_on_edge(
+                    allocation, from, to,
+                    (Move){NULL, lifetime->value, source, passage->at_start[to->order], true});
+            }
+        }
+    }
+}
+
+static void join_intervals(Allocation *allocation) {
+    Graph *graph = allocation->graph;
+    Passage passage = {ARENA_NEW(graph->arena, Location, graph->order.count),
+                       ARENA_NEW(graph->arena, Location, graph->order.count),
+                       {.items = ARENA_NEW(graph->arena, Block *, graph->order.count)}};
+    for (uint32_t i = 0; i < allocation->lifetime_count; i++) {
+        if (allocation->lifetimes[i].first.next != NULL) {
+            join_within_blocks(allocation, &allocation->lifetimes[i]);
+            join_across_edges(allocation, &allocation->lifetimes[i], &passage);
+        }
+    }
+    FOR_EACH(block, graph->order) {
+        join_phis(allocation, block);
     }
 }
 
@@ -132,9 +190,7 @@ static void add_roots(Allocation *allocation, const Lifetime *lifetime) {
             if (position >= range->to) {
                 break;
             }
-            while (interval->next != NULL && interval->next->from <= position) {
-                interval = interval->next;
-            }
+            interval = interval_at(interval, position);
             Gap *gap = gap_at(allocation, position);
             LIST_APPEND(arena, gap->roots, location_of(interval));
             if (lifetime->is_stored_once && interval->name != NO_REGISTER) {
@@ -146,14 +202,7 @@ static void add_roots(Allocation *allocation, const Lifetime *lifetime) {
 
 void resolution_run(Allocation *allocation) {
     assign_slots(allocation);
-    for (uint32_t i = 0; i < allocation->lifetime_count; i++) {
-        join_within_blocks(allocation, &allocation->lifetimes[i]);
-    }
-    FOR_EACH(block, allocation->graph->order) {
-        for (uint32_t edge = 0; edge < block->predecessors.count; edge++) {
-            join_edge(allocation, block->predecessors.items[edge], block, edge);
-        }
-    }
+    join_intervals(allocation);
     for (uint32_t i = 0; i < allocation->lifetime_count; i++) {
         Lifetime *lifetime = &allocation->lifetimes[i];
         lifetime->is_stored_once =

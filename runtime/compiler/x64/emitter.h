@@ -35,6 +35,7 @@ typedef struct MachineCode {
     LIST(OutOfLine) out_of_line;
     LIST(Record) records;
     LIST(uint8_t) record_bytes;
+    uint8_t *record_end; /* While one is written. */
 } Emitter;
 
 static inline Location emitter_location(const Emitter *emitter, const Node *value) {

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #define MAX_NUMBER_BYTES 10
+#define NUMBERS_PER_PART 4 /* At most, for a value or the head of a frame or object. */
 #define MAX_SHORT_NUMBER ((int64_t)1 << 48)
 
-static uint32_t encode(uint8_t *bytes, uint64_t number) {
+static inline uint32_t encode(uint8_t *bytes, uint64_t number) {
     uint32_t size = 0;
     for (; number >= 0x80; number >>= 7) {
         bytes[size++] = (uint8_t)(number | 0x80);
@@ -16,19 +17,22 @@ static uint32_t encode(uint8_t *bytes, uint64_t number) {
 }
 
 static void put(Emitter *emitter, uint64_t number) {
-    while (emitter->record_bytes.capacity - emitter->record_bytes.count < MAX_NUMBER_BYTES) {
+    emitter->record_end += encode(emitter->record_end, number);
+}
+
+/* For so many numbers. The room is zeroed. */
+static void make_room(Emitter *emitter, size_t count) {
+    while (emitter->record_bytes.capacity - emitter->record_bytes.count <
+           count * MAX_NUMBER_BYTES) {
         emitter->record_bytes.items =
             arena_grow(&emitter->compilation->arena, emitter->record_bytes.items,
                        &emitter->record_bytes.capacity, 1);
     }
-    emitter->record_bytes.count +=
-        encode(emitter->record_bytes.items + emitter->record_bytes.count, number);
+    emitter->record_end = emitter->record_bytes.items + emitter->record_bytes.count;
 }
 
 static void put_value(Emitter *emitter, const Node *value, uint32_t position) {
-    if (value == NULL) {
-        put(emitter, VALUE_NUMBER);
-    } else if (has_lifetime(value)) {
+    if (has_lifetime(value)) {
         put(emitter, (uint64_t)allocation_location(&emitter->allocation, value, position) * 2 + 1);
     } else if (!ir_is_constant(value)) {
         uint64_t index = 0;
@@ -62,6 +66,11 @@ static void put_object(Emitter *emitter, const FrameState *object, uint32_t posi
     }
 }
 
+/* Up to the last that is live. */
+static uint32_t count_registers(const FrameState *frame) {
+    return frame->count == 0 ? 0 : frame->registers[frame->count - 1] + 1U;
+}
+
 static void put_state(Emitter *emitter) {
     const Node *node = emitter->node;
     uint32_t position = allocation_state_position(node);
@@ -86,8 +95,9 @@ static void put_state(Emitter *emitter) {
         put_object(emitter, object, position);
     }
     for (const FrameState *frame = frames; frame != NULL; frame = frame->next) {
-        put(emitter, frame->count);
-        for (uint32_t i = 0; i < frame->count; i++) {
+        put(emitter, count_registers(frame));
+        for (uint32_t i = 0, next = 0; i < frame->count; next = frame->registers[i++] + 1U) {
+            emitter->record_end += frame->registers[i] - next; /* Zeros stand for the dead. */
             put_value(emitter, frame->values[i], position);
         }
     }
@@ -98,11 +108,18 @@ Record record_describe(Emitter *emitter, uint32_t flags) {
     Record record = {.flags = flags, .start = emitter->record_bytes.count};
     record.flags |= (node->flags & NODE_HAS_HANDLER) != 0 ? RECORD_HAS_HANDLER : 0;
     const Gap *gap = gap_at(&emitter->allocation, node->position);
+    size_t numbers = gap->roots.count + NUMBERS_PER_PART;
+    for (const FrameState *state = node->state; state != NULL; state = state->next) {
+        numbers += ((state->method == NULL ? state->count : count_registers(state)) + 1) *
+                   NUMBERS_PER_PART;
+    }
+    make_room(emitter, numbers);
     put(emitter, gap->roots.count);
     FOR_EACH(root, gap->roots) {
         put(emitter, (uint64_t)root);
     }
     put_state(emitter);
+    emitter->record_bytes.count = (uint32_t)(emitter->record_end - emitter->record_bytes.items);
     record.size = emitter->record_bytes.count - record.start;
     return record;
 }
