@@ -48,6 +48,11 @@ void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t ite
         (list).items[(list).count++] = appended_;                                                  \
     } while (0)
 
+/* For an empty list, which would otherwise be copied each time that it doubles. */
+#define LIST_RESERVE(arena, list, wanted)                                                          \
+    ((list).capacity = (wanted),                                                                   \
+     (list).items = ARENA_NEW(arena, __typeof__(*(list).items), (list).capacity))
+
 #define FOR_EACH(item, list)                                                                       \
     for (__typeof__(*(list).items) *item##_at = (list).items, item;                                \
          item##_at != (list).items + (list).count && (item = *item##_at, true); item##_at++)

@@ -207,7 +207,7 @@ Node *ir_add(Graph *graph, Node *node) {
     if (node->operation == IR_GUARD) {
         facts_learn(graph, block, ir_test_of(node));
     } else if (!ir_has(node, IR_PURE)) {
-        memory_note(block, node);
+        memory_note(graph, block, node);
     }
     return node;
 }

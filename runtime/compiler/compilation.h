@@ -44,8 +44,9 @@ void simplify_values(Graph *graph);
 void simplify_dead_code(Graph *graph);
 void simplify_locks(Graph *graph);
 
-/* loops.c. The first needs the facts that simplify_values leaves. */
-void loops_optimize(Compilation *compilation);
+/* loops.c. The first needs the facts that simplify_values leaves, and is true if it has left
+ * that more to do. */
+bool loops_optimize(Compilation *compilation);
 void loops_drop_entry_states(Graph *graph);
 
 /* unswitch.c, which follows loops_optimize. True if it changed anything. */

@@ -67,14 +67,16 @@ static void replace_objects(Compilation *compilation) {
 
 static void optimize_loops(Compilation *compilation) {
     Graph *graph = &compilation->graph;
-    loops_optimize(compilation);
+    bool has_changed = loops_optimize(compilation);
     for (int round = 0; round < MAX_UNSWITCHING_ROUNDS && unswitch_loops(graph); round++) {
         simplify_values(graph);
         finish_phase(compilation, "unswitching");
-        loops_optimize(compilation);
+        has_changed = loops_optimize(compilation);
     }
     loops_drop_entry_states(graph);
-    simplify_values(graph);
+    if (has_changed) {
+        simplify_values(graph);
+    }
     simplify_dead_code(graph);
     /* Without its inner loop, an outer one may only count too. */
     while (skip_counting_rounds(graph)) {

@@ -24,7 +24,9 @@ static void find_starts(Analysis *analysis) {
     for (uint32_t pc = 0; pc < code->instruction_count; pc++) {
         const Instruction *instruction = &code->instructions[pc];
         OpcodeFlag flags = opcode_info[instruction->opcode].flags;
-        if ((flags & OPCODE_JUMPS) != 0) {
+        if ((flags & OPCODE_SITE) != 0) { /* The parser would wait for each in turn. */
+            __builtin_prefetch(address_to_pointer(instruction->site));
+        } else if ((flags & OPCODE_JUMPS) != 0) {
             start_block(analysis, instruction->target);
         } else if (instruction->opcode == OP_SWITCH) {
             const SwitchTable *table = address_to_pointer(instruction->cases);

@@ -43,8 +43,7 @@ OsrEntry *history_osr_entry(const Method *method, uint32_t pc) {
     return entry;
 }
 
-bool history_has_trap(const Method *method, uint32_t pc, Trap trap) {
-    const History *history = history_find(method);
+bool history_has_trap(const History *history, uint32_t pc, Trap trap) {
     const uint8_t *traps = history == NULL ? NULL : LOAD_ACQUIRE(&history->traps);
     return traps != NULL && (traps[pc] >> trap & 1) != 0;
 }

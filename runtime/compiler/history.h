@@ -26,7 +26,7 @@ typedef struct {
 History *history_find(const Method *method);
 History *history_of(const Method *method); /* Makes it if need be. */
 OsrEntry *history_osr_entry(const Method *method, uint32_t pc);
-bool history_has_trap(const Method *method, uint32_t pc, Trap trap);
+bool history_has_trap(const History *history, uint32_t pc, Trap trap); /* Of NULL too. */
 void history_note_trap(const Method *method, uint32_t pc, Trap trap);
 uint32_t *history_failures(const Method *method, uint32_t pc);
 void history_forget_dead(void);

@@ -264,7 +264,8 @@ struct Block {
     bool is_cold;
     bool is_long_loop; /* A header whose profile shows many rounds, which no vector loop takes. */
     Loop *loop;        /* The innermost. */
-    struct Memory *memory;
+    struct Memory *memory; /* Its one predecessor's, until it changes anything. */
+    struct Memory *own_memory;
     uint32_t from; /* The register allocator's positions. */
     uint32_t to;
 };
@@ -447,7 +448,7 @@ void memory_enter_block(Graph *graph, Block *block, bool has_unseen_predecessor)
 Node *memory_find(const Block *block, const Node *load);
 /* Whether the object is so new that no other thread can know of it. */
 bool memory_is_private(const Block *block, const Node *object);
-void memory_note(Block *block, Node *node);
+void memory_note(Graph *graph, Block *block, Node *node);
 bool loop_writes(const Loop *loop, Alias alias);
 Alias ir_written_alias(const Node *node);
 

@@ -70,17 +70,20 @@ static void hoist(const Optimizer *optimizer, Node *node) {
     }
 }
 
-static void hoist_invariants(const Optimizer *optimizer, Block *block) {
+static bool hoist_invariants(const Optimizer *optimizer, Block *block) {
+    bool has_hoisted = false;
     bool always_runs = loop_runs_every_round(optimizer->loop, block);
     bool is_frequent = block->frequency >= optimizer->loop->header->frequency * MIN_SHARE_OF_ROUNDS;
     FOR_EACH_NODE_SAFELY(node, ir_take_nodes(block)) {
         ir_resolve_inputs(node);
         if ((always_runs || is_frequent) && can_hoist(optimizer, node, always_runs)) {
             hoist(optimizer, node);
+            has_hoisted = true;
         } else {
             ir_append(optimizer->graph, block, node);
         }
     }
+    return has_hoisted;
 }
 
 static Node *widen(Graph *graph, Node *node) {
@@ -260,10 +263,10 @@ static bool may_bet(const Compilation *compilation, const FrameState *state, Tra
         state = state->next;
     }
     return !compilation->for_image && state != NULL &&
-           !history_has_trap(state->method, state->pc, trap);
+           !history_has_trap(history_find(state->method), state->pc, trap);
 }
 
-static void optimize_loop(Compilation *compilation, Loop *loop) {
+static bool optimize_loop(Compilation *compilation, Loop *loop) {
     Graph *graph = &compilation->graph;
     Block *before = loop->header->predecessors.items[0];
     Node *terminator = ir_reopen(before);
@@ -276,15 +279,17 @@ static void optimize_loop(Compilation *compilation, Loop *loop) {
         .may_predicate = may_bet(compilation, terminator->state, TRAP_LOOP_RANGE),
     };
     graph->current = before;
+    bool has_changed = false;
     FOR_EACH(block, loop->blocks) {
         if (block->loop == loop) {
-            hoist_invariants(&optimizer, block);
+            has_changed |= hoist_invariants(&optimizer, block);
         } else {
             FOR_EACH_NODE(node, block->first) {
                 ir_resolve_inputs(node);
             }
         }
     }
+    uint32_t node_count = graph->node_count;
     loop_carry_memory(graph, loop);
     find_running_extremes(loop);
     Counter counter;
@@ -294,14 +299,18 @@ static void optimize_loop(Compilation *compilation, Loop *loop) {
         bool drops_poll =
             !loop->has_inner_loop && !compilation->for_image && ends_soon(&optimizer, &counter);
         optimize_counted(&optimizer, &counter, drops_poll);
+        has_changed = true;
     }
     ir_append(graph, before, terminator);
+    return has_changed || graph->node_count != node_count;
 }
 
-void loops_optimize(Compilation *compilation) {
+bool loops_optimize(Compilation *compilation) {
+    bool has_changed = false;
     FOR_EACH(loop, compilation->graph.loops) {
-        optimize_loop(compilation, loop);
+        has_changed |= optimize_loop(compilation, loop);
     }
+    return has_changed;
 }
 
 void loops_drop_entry_states(Graph *graph) {

@@ -78,28 +78,33 @@ static bool survives_entry(const Graph *graph, const Block *block, Node *access,
                (is_final(access) || (loop != NULL && !loop_writes(loop, access->alias)));
     }
     for (uint32_t i = 1; i < block->predecessors.count; i++) {
-        if (!has_value(block->predecessors.items[i]->memory, access)) {
+        const Memory *other = block->predecessors.items[i]->memory;
+        if (other != block->predecessors.items[0]->memory && !has_value(other, access)) {
             return false;
         }
     }
     return true;
 }
 
-void memory_enter_block(Graph *graph, Block *block, bool has_unseen_predecessor) {
-    if (block->memory == NULL) {
-        block->memory = ARENA_NEW(graph->arena, Memory, 1);
+static Memory *own_memory(Graph *graph, Block *block) {
+    if (block->own_memory == NULL) {
+        block->own_memory = ARENA_NEW(graph->arena, Memory, 1);
     }
-    Memory *memory = block->memory;
+    return block->memory = block->own_memory;
+}
+
+void memory_enter_block(Graph *graph, Block *block, bool has_unseen_predecessor) {
+    if (block->predecessors.count == 1 && !has_unseen_predecessor) {
+        block->memory = block->predecessors.items[0]->memory;
+        return;
+    }
+    Memory *memory = own_memory(graph, block);
     memory->count = 0;
     memory->youngest = NULL;
     if (block->predecessors.count == 0 || (has_unseen_predecessor && graph->is_irreducible)) {
         return;
     }
     const Memory *before = block->predecessors.items[0]->memory;
-    if (block->predecessors.count == 1 && !has_unseen_predecessor) {
-        *memory = *before;
-        return;
-    }
     for (uint32_t i = 0; i < before->count; i++) {
         if (survives_entry(graph, block, before->accesses[i], has_unseen_predecessor)) {
             memory->accesses[memory->count++] = before->accesses[i];
@@ -135,9 +140,19 @@ static void forget_written(Memory *memory, const Node *writer, Alias alias) {
     memory->count = kept;
 }
 
-void memory_note(Block *block, Node *node) {
-    Memory *memory = block->memory;
+void memory_note(Graph *graph, Block *block, Node *node) {
     Alias written = ir_written_alias(node);
+    bool is_kept =
+        (node->operation == IR_LOAD || node->operation == IR_STORE) && node->alias > ALIAS_ANY;
+    if (written == ALIAS_NONE && !is_kept && !ir_has(node, IR_SAFEPOINT)) {
+        return;
+    }
+    Memory *memory = block->memory;
+    if (memory != block->own_memory) {
+        const Memory *shared = memory;
+        memory = own_memory(graph, block);
+        *memory = *shared;
+    }
     if (written != ALIAS_NONE) {
         forget_written(memory, node, written);
     }
@@ -156,7 +171,7 @@ void memory_note(Block *block, Node *node) {
         node->flags =
             is_immortal || is_young ? node->flags | NODE_NO_CARD : node->flags & ~NODE_NO_CARD;
     }
-    if ((node->operation == IR_LOAD || node->operation == IR_STORE) && node->alias > ALIAS_ANY) {
+    if (is_kept) {
         if (memory->count == MAX_ACCESSES) {
             memmove(memory->accesses, memory->accesses + 1, --memory->count * sizeof(Node *));
         }

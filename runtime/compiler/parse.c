@@ -301,7 +301,18 @@ static bool parse_block(Parser *parser, const FlowBlock *flow_block, uint32_t *t
     return is_unrolled;
 }
 
-static const CodeAnalysis *analysis_of(Parser *parser, const Code *code, uint32_t entry_pc) {
+/* The fields, methods and classes that a method names lie far apart, and are seldom in a cache. */
+static void prefetch_targets(const Code *code) {
+    for (uint32_t pc = 0; pc < code->instruction_count; pc++) {
+        const Instruction *instruction = &code->instructions[pc];
+        if ((opcode_info[instruction->opcode].flags & OPCODE_SITE) != 0) {
+            __builtin_prefetch(address_to_pointer(LOAD_ACQUIRE(&site_of(instruction)->target)));
+        }
+    }
+}
+
+static const CodeAnalysis *analysis_of(Parser *parser, const Method *method, const Code *code,
+                                       uint32_t entry_pc) {
     Arena *arena = parser->graph->arena;
     CodeAnalysis **bucket = &parser->analyses[table_hash_address(code) % ANALYSIS_BUCKETS];
     CodeAnalysis *analysis = *bucket;
@@ -310,9 +321,13 @@ static const CodeAnalysis *analysis_of(Parser *parser, const Code *code, uint32_
     }
     if (analysis == NULL) {
         analysis = ARENA_NEW(arena, CodeAnalysis, 1);
-        *analysis = (CodeAnalysis){*bucket, code, flow_analyze(arena, code, entry_pc),
+        *analysis = (CodeAnalysis){*bucket,
+                                   code,
+                                   flow_analyze(arena, code, entry_pc),
+                                   parser->compilation->for_image ? NULL : history_find(method),
                                    ARENA_NEW(arena, const Type *, code->instruction_count),
                                    ARENA_NEW(arena, uint16_t, code->register_count)};
+        prefetch_targets(code);
         *bucket = entry_pc == 0 ? analysis : *bucket;
     }
     return analysis;
@@ -333,7 +348,7 @@ static void open_scope(Parser *parser, Scope *scope, Method *method, uint32_t en
             ((method->flags & (METHOD_LAMBDA_FORM | METHOD_FORCE_INLINE | METHOD_HIDDEN)) == 0);
     }
     scope->registers = ARENA_NEW(graph->arena, Node *, code->register_count);
-    scope->shared = analysis_of(parser, code, entry_pc);
+    scope->shared = analysis_of(parser, method, code, entry_pc);
     scope->flow = scope->shared->flow;
     scope->targets = ARENA_NEW(graph->arena, Target, scope->flow.order.count);
     graph->is_irreducible |= scope->flow.is_irreducible;

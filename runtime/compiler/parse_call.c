@@ -121,8 +121,9 @@ static bool should_inline(const Parser *parser, const Call *call, Method *callee
     if (depth >= MAX_FORCED_DEPTH || (repeats > 0 && !may_repeat)) {
         return false;
     }
-    uint32_t limit = size_limit(parser, call, callee);
     const Code *code = code_of(callee, NULL);
+    __builtin_prefetch(code);
+    uint32_t limit = size_limit(parser, call, callee);
     return code != NULL && code_size(code) <= limit;
 }
 

@@ -1,5 +1,4 @@
 /* Frame states, and the control flow within one instruction: checks, calls and exceptions. */
-#include "compiler/history.h"
 #include "compiler/parser.h"
 
 #include "base/options.h"
@@ -77,8 +76,7 @@ FrameState *parser_state_in_call(Parser *parser, Scope *scope) {
 }
 
 bool parser_has_trapped(const Parser *parser, Trap trap) {
-    return !parser->compilation->for_image &&
-           history_has_trap(parser->scope->method, parser->scope->pc, trap);
+    return history_has_trap(parser->scope->shared->history, parser->scope->pc, trap);
 }
 
 void parser_end(Parser *parser, Node *terminator) {

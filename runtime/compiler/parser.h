@@ -6,6 +6,7 @@
 #include "bytecode/site.h"
 #include "compiler/compilation.h"
 #include "compiler/flow.h"
+#include "compiler/history.h"
 #include "compiler/runtime.h"
 #include "openjdk/intrinsic_traits.h"
 
@@ -27,6 +28,7 @@ typedef struct CodeAnalysis {
     struct CodeAnalysis *next;
     const Code *code;
     Flow flow;
+    const History *history;   /* NULL if it has none, and for an image. */
     const Type **live_types;  /* By pc, as far as they were asked for. */
     uint16_t *live_registers; /* Room for a list of them. */
 } CodeAnalysis;

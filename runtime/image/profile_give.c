@@ -85,7 +85,7 @@ static void observe_method(Gathering *gathering, const Method *method) {
         }
         for (Trap trap = 0; history != NULL && history->traps != NULL && trap < TRAP_COUNT;
              trap++) {
-            observe(gathering, pc, SUBJECT_FIRST_TRAP + trap, history_has_trap(method, pc, trap));
+            observe(gathering, pc, SUBJECT_FIRST_TRAP + trap, history_has_trap(history, pc, trap));
         }
     }
     observe(gathering, PC_OF_HOTNESS, SUBJECT_OTHER_RUNS, method->hotness);

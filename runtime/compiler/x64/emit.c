@@ -4,6 +4,8 @@
 #define MIN_TABLE_CASES 4
 #define MAX_TABLE_SPARSENESS 4
 #define MAX_UNLIKELY_SHARE 0.25F
+#define USUAL_BYTES_PER_NODE 10
+#define USUAL_NODES_PER_RECORD 4
 #define MAX_FRAME_WORDS (STACK_FRAME_ALLOWANCE / 2 / sizeof(Value))
 
 OutOfLine *emit_later(Emitter *emitter) {
@@ -435,7 +437,17 @@ static uint32_t count_frame_words(const Allocation *allocation) {
     return needs_frame ? allocation->slot_count | 1 : 0;
 }
 
+static void reserve_lists(Emitter *emitter) {
+    Arena *arena = &emitter->compilation->arena;
+    uint32_t nodes = emitter->compilation->graph.node_count;
+    LIST_RESERVE(arena, emitter->assembler->bytes, nodes * USUAL_BYTES_PER_NODE);
+    LIST_RESERVE(arena, emitter->record_bytes, nodes * USUAL_BYTES_PER_NODE);
+    LIST_RESERVE(arena, emitter->records, nodes / USUAL_NODES_PER_RECORD);
+    LIST_RESERVE(arena, emitter->out_of_line, nodes / USUAL_NODES_PER_RECORD);
+}
+
 static void emit_method(Emitter *emitter) {
+    reserve_lists(emitter);
     BlockList blocks = choose_blocks(emitter);
     adjust_stack(emitter, X64_SUB);
     receive_parameters(emitter, emitter->compilation->graph.entry);
