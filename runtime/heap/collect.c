@@ -1,7 +1,7 @@
 /* The steps that every collection takes, and the collections that are asked for by name. */
 #include "base/options.h"
 #include "base/symbol.h"
-#include "heap/collector.h"
+#include "heap/large_arrays.h"
 #include "heap/statistics.h"
 #include "jni/native.h"
 #include "jvmti/tags.h"
@@ -63,6 +63,7 @@ void collect_run(Collection collection, const char *cause, size_t request) {
     } else {
         heap.old_untouched = MAX(heap.old_untouched, heap.old.top);
         size_t old_bytes = space_used(&heap.old);
+        large_arrays_forget();
         size_t work = compact_run(collection);
         empty_eden(&survivor);
         sizing_after_full(request, old_bytes, work);

@@ -43,6 +43,7 @@ typedef struct {
     uint8_t *eden_untouched; /* Eden is zero from here on, as far as it was not handed out. */
     uint8_t *old_untouched;  /* The old generation is zero from here, or from its top if higher. */
     uint8_t *eden_open;      /* Like `eden.end`, this limits allocation; see eden_pages.c. */
+    size_t hole_bytes;       /* Free for large objects, within the old generation. */
     uint64_t max_bytes;      /* 0 until sizing_settle. */
     Ref *old_starts;         /* For each old card, the object or gap that covers its first byte. */
 } Heap;
@@ -54,6 +55,10 @@ static inline size_t space_used(const Space *space) {
 
 static inline size_t space_capacity(const Space *space) {
     return space->end - space->start;
+}
+
+static inline size_t heap_hole_bytes(void) {
+    return __atomic_load_n(&heap.hole_bytes, __ATOMIC_RELAXED);
 }
 
 static inline uint8_t *heap_idle_survivor(void) {

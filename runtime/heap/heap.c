@@ -3,7 +3,7 @@
 #include "base/futex.h"
 #include "base/lock.h"
 #include "base/options.h"
-#include "heap/collector.h"
+#include "heap/large_arrays.h"
 #include "invoke/exception.h"
 #include "openjdk/known.h"
 
@@ -87,10 +87,13 @@ static uint8_t *raise_old_top(size_t size, bool within_limit, uint8_t **end) {
     WITH_LOCK(&old_lock);
     uint8_t *top = heap.old.top;
     size_t gap = size < ALIGNED_OBJECT_BYTES ? 0 : CARD_BYTES - (uintptr_t)top % CARD_BYTES;
-    if (within_limit && !sizing_old_has_room(size)) {
+    if (within_limit && (!sizing_old_has_room(size) || (gap != 0 && large_arrays_are_due(size)))) {
         return NULL;
     }
     *end = top + gap + size;
+    if (gap != 0) {
+        large_arrays_add(top, top + gap, size);
+    }
     STORE_RELEASE(&heap.old.top, *end);
     return top;
 }
@@ -106,6 +109,21 @@ static uint8_t *claim_in_old(size_t size, bool within_limit) {
     cards_note_old_object(start, size);
     eden_pages_sample(MAX(start, heap.old_untouched), end);
     zero_touched(gap, end - gap, heap.old_untouched);
+    return start;
+}
+
+static uint8_t *claim_in_hole(size_t size) {
+    uint8_t *start;
+    uint8_t *end;
+    {
+        WITH_LOCK(&old_lock);
+        start = large_arrays_take_hole(size, &end);
+    }
+    if (start != NULL) {
+        cards_note_old_object(start, size);
+        cards_note_old_gap(start + size, end - (start + size));
+        memset(start, 0, end - start);
+    }
     return start;
 }
 
@@ -152,7 +170,7 @@ static uint8_t *claim(Thread *self, size_t size) {
     }
     uint8_t *memory;
     if (size > sizing_large_object_bytes()) {
-        memory = claim_in_old(size, true);
+        memory = claim_in_hole(size) ?: claim_in_old(size, true);
     } else {
         sizing_note_young_object(size);
         memory = claim_in_eden(size, &size);
@@ -168,7 +186,7 @@ static bool is_collection_due(size_t size) {
 static Collection first_collection(size_t size) {
     static unsigned stress_count;
     bool is_full = heap.old.top > heap.old.end || zone_collection_is_due() ||
-                   size > sizing_large_object_bytes() ||
+                   (size > sizing_large_object_bytes() && !large_arrays_are_watched()) ||
                    (options.stress_gc && ++stress_count % STRESS_FULL_PERIOD == 0);
     return is_full ? COLLECT_FULL : COLLECT_YOUNG;
 }

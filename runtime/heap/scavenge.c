@@ -4,7 +4,7 @@
  * Each worker copies into buffers of its own. A task is a slot that refers to a condemned object.
  */
 #include "base/futex.h"
-#include "heap/collector.h"
+#include "heap/large_arrays.h"
 #include "heap/workers.h"
 
 #include <sched.h>
@@ -39,6 +39,7 @@ typedef union {
 typedef struct {
     Space survivor;
     Space old;
+    WatchedRange watched;
     size_t next_stripe;
     size_t aged_bytes; /* Those that have survived a second time. */
     size_t root_work;
@@ -53,6 +54,7 @@ typedef struct {
     Worker *worker;
     Ref condemned_start;
     Ref condemned_length;
+    WatchedRange watched;
     bool uses_survivor;
     Buffer survivor;
     Buffer old;
@@ -67,17 +69,30 @@ static ALWAYS_INLINE bool is_condemned(const Scavenger *scavenger, Ref ref) {
     return ref - scavenger->condemned_start < scavenger->condemned_length;
 }
 
+static ALWAYS_INLINE bool reaches_watched(const Scavenger *scavenger, Ref ref) {
+    return UNLIKELY(large_arrays_may_have(scavenger->watched, ref)) && large_arrays_reach(ref);
+}
+
+/* For an object's slot that refers to nothing condemned. */
+static ALWAYS_INLINE void pass_slot(const Scavenger *scavenger, const Ref *slot) {
+    if (reaches_watched(scavenger, *slot) && (uintptr_t)slot < YOUNG_START) {
+        *card_of(slot) = CARD_DIRTY;
+    }
+}
+
 static ALWAYS_INLINE void push_slot(Ref *slot, void *context) {
     Scavenger *scavenger = context;
     Ref ref = *slot;
     if (is_condemned(scavenger, ref)) {
         __builtin_prefetch(ref_decode(ref), 1);
         worker_push(scavenger->worker, (Task)slot);
+    } else {
+        pass_slot(scavenger, slot);
     }
 }
 
 static ALWAYS_INLINE void push_referent(Ref *slot, void *context) {
-    if (is_condemned(context, *slot) && !references_discover(slot)) {
+    if (!is_condemned(context, *slot) || !references_discover(slot)) {
         push_slot(slot, context);
     }
 }
@@ -213,6 +228,8 @@ static void trace_root(Ref *slot, void *context) {
     if (is_condemned(scavenger, *slot)) {
         *slot = evacuate(scavenger, *slot);
         drain(scavenger);
+    } else {
+        reaches_watched(scavenger, *slot);
     }
 }
 
@@ -225,6 +242,7 @@ static ALWAYS_INLINE void push_pinned_slot(Ref *slot, void *context) {
     if (is_condemned(context, *slot)) {
         push_slot(slot, context);
     } else {
+        pass_slot(context, slot);
         card_remember(slot);
     }
 }
@@ -233,6 +251,7 @@ static ALWAYS_INLINE void push_pinned_referent(Ref *slot, void *context) {
     if (is_condemned(context, *slot)) {
         push_referent(slot, context);
     } else {
+        pass_slot(context, slot);
         card_remember(slot);
     }
 }
@@ -251,6 +270,7 @@ static void trace_card(const Card *card, void *context) {
 
 static bool survives(Ref *slot, void *context) {
     if (!is_condemned(context, *slot)) {
+        reaches_watched(context, *slot);
         return true;
     }
     const Forwarding *forwarding = (Forwarding *)ref_decode(*slot);
@@ -269,6 +289,7 @@ static Scavenger begin_share(Worker *worker, Scavenge *scavenge) {
         .worker = worker,
         .condemned_start = condemned_start >> REF_SHIFT,
         .condemned_length = (condemned_end - condemned_start) >> REF_SHIFT,
+        .watched = scavenge->watched,
         .uses_survivor = direct_collections_left == 0,
         .shared = scavenge,
     };
@@ -320,6 +341,7 @@ size_t scavenge_run(void) {
     Scavenge scavenge = {
         .survivor = {target, target, target + space_capacity(&heap.survivor)},
         .old = {heap.old.top, heap.old.top, heap.old.start + OLD_CAPACITY},
+        .watched = large_arrays_begin(),
     };
     workers_run(trace_strong, &scavenge);
     Scavenger scavenger = begin_share(workers_leader(), &scavenge);
@@ -330,6 +352,7 @@ size_t scavenge_run(void) {
         /* The last card may have been cleaned after a promoted object on it was remembered. */
         *card_of(heap.old.top) = CARD_DIRTY;
     }
+    large_arrays_free_unreached();
     choose_tenuring(scavenge.aged_bytes);
     heap.old.top = scavenge.old.top;
     heap.survivor = scavenge.survivor;

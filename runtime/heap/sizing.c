@@ -197,7 +197,7 @@ void sizing_after_full(size_t request, size_t old_bytes_before, size_t work) {
 }
 
 uint64_t heap_used_bytes(void) {
-    return tenured_bytes() + space_used(&heap.eden);
+    return tenured_bytes() - heap_hole_bytes() + space_used(&heap.eden);
 }
 
 uint64_t heap_committed_bytes(void) {

@@ -30,7 +30,7 @@ Usage statistics_usage(Pool pool) {
     case POOL_SURVIVOR:
         return make_usage(space_used(&heap.survivor), space_capacity(&heap.survivor), NO_MAXIMUM);
     case POOL_OLD:
-        return usage_of_spaces(space_used(&heap.old), (int64_t)heap.max_bytes);
+        return usage_of_spaces(space_used(&heap.old) - heap_hole_bytes(), (int64_t)heap.max_bytes);
     case POOL_METADATA:
         return usage_of_spaces(space_used(&spaces[SPACE_CONSTANT]) +
                                    space_used(&spaces[SPACE_MUTABLE]) +

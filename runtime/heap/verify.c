@@ -1,7 +1,7 @@
 /* -XX:+VerifyHeap: checks every object, root and card against the heap's invariants. */
 #include "base/bits.h"
 #include "base/symbol.h"
-#include "heap/collector.h"
+#include "heap/large_arrays.h"
 
 #include <sys/mman.h>
 
@@ -37,6 +37,9 @@ static void check_slot(Ref *slot, void *context) {
     check_target(slot, context);
     if ((uintptr_t)slot < YOUNG_START && ref_is_young(*slot) && *card_of(slot) != CARD_DIRTY) {
         report(context, slot, "is young, yet the card is not dirty");
+    }
+    if ((uintptr_t)slot < YOUNG_START && large_arrays_has(*slot) && *card_of(slot) != CARD_DIRTY) {
+        report(context, slot, "is a watched array, yet the card is not dirty");
     }
     if ((uintptr_t)slot < OLD_START && ref_is_mortal(*slot) && *card_of(slot) == CARD_CLEAN) {
         report(context, slot, "is mortal, yet the card is clean");
