@@ -26,7 +26,7 @@ add_custom_command(OUTPUT ${dalvik_jar} DEPENDS dex_classes.c
 list(APPEND runtime_sources ${dalvik_jar})
 
 # Only compiled code, which needs AVX2 and BMI2 itself, calls these. They check for the rest.
-set(kernel_sources aes base64 big_integer ghash)
+set(kernel_sources aes aes_wide base64 big_integer crc32c ghash)
 list(TRANSFORM kernel_sources REPLACE ".+" "openjdk/kernels/\\0.c")
 set_source_files_properties(${kernel_sources} compiler/string_leaves.c PROPERTIES
     COMPILE_OPTIONS "-mavx2;-mbmi2;-maes;-mpclmul")

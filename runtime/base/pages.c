@@ -1,9 +1,12 @@
 #include "base/pages.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+
+#define KEPT_BLOCK_BYTES MB
 
 /* The addresses that the VM needs whatever the heap's size; and the sum of the ceilings, with room
  * for threads and native code. */
@@ -85,4 +88,11 @@ void pages_clear(void *start, size_t size) {
     Range released = release_interior(bytes, size);
     memset(bytes, 0, released.start - bytes);
     memset(released.end, 0, bytes + size - released.end);
+}
+
+/* Unlike mallopt, this leaves alone what the user has set: freeing a block that was mapped raises
+ * malloc's own thresholds for mapping and trimming. */
+void pages_keep_freed_blocks(void) {
+    void *volatile block = malloc(KEPT_BLOCK_BYTES);
+    free(block);
 }

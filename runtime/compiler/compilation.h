@@ -49,7 +49,8 @@ void simplify_locks(Graph *graph);
 bool loops_optimize(Compilation *compilation);
 void loops_drop_entry_states(Graph *graph);
 
-/* unswitch.c, which follows loops_optimize. True if it changed anything. */
+/* early_tests.c and unswitch.c, which follow loops_optimize. True if they changed anything. */
+bool early_tests_add(Graph *graph);
 bool unswitch_loops(Graph *graph);
 /* skip_rounds.c, which needs the dead code gone. True if simplify_values has a loop to remove. */
 bool skip_counting_rounds(Graph *graph);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define MAX_ESCAPE_ROUNDS 6
-#define MAX_UNSWITCHING_ROUNDS 2
+#define MAX_COPYING_ROUNDS 2
 
 void compile_yield(Compilation *compilation) {
     Thread *self = compilation->self;
@@ -68,9 +68,10 @@ static void replace_objects(Compilation *compilation) {
 static void optimize_loops(Compilation *compilation) {
     Graph *graph = &compilation->graph;
     bool has_changed = loops_optimize(compilation);
-    for (int round = 0; round < MAX_UNSWITCHING_ROUNDS && unswitch_loops(graph); round++) {
+    for (int round = 0;
+         round < MAX_COPYING_ROUNDS && (early_tests_add(graph) || unswitch_loops(graph)); round++) {
         simplify_values(graph);
-        finish_phase(compilation, "unswitching");
+        finish_phase(compilation, "copying loops");
         has_changed = loops_optimize(compilation);
     }
     loops_drop_entry_states(graph);

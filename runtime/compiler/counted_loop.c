@@ -22,25 +22,40 @@ Node *counted_loop_step(const Loop *loop, Node *phi) {
     return amount == (int32_t)amount ? step : NULL;
 }
 
-bool counted_loop_match(const Loop *loop, CountedLoop *counted) {
-    const Block *header = loop->header;
-    const Block *body = loop_staying_successor(loop, header);
-    if (body == NULL || header->last->condition < IS_LESS || header->last->condition >= IS_BELOW) {
+/* With `is_ahead`, what is tested must be the counter of the next round. */
+static bool match_test(const Loop *loop, const Block *block, bool is_ahead, CountedLoop *counted) {
+    const Block *body = loop_staying_successor(loop, block);
+    if (body == NULL || block->last->condition < IS_LESS || block->last->condition >= IS_BELOW) {
         return false;
     }
-    Test stays = ir_test_towards(header, body);
+    Test stays = ir_test_towards(block, body);
     if (loop_is_invariant(loop, stays.left)) {
         stays = test_mirror(stays);
     }
-    const Node *step = counted_loop_step(loop, stays.left);
-    if (step == NULL || !loop_is_invariant(loop, stays.right)) {
+    Node *counter =
+        is_ahead && stays.left->operation == IR_ADD ? stays.left->inputs[0] : stays.left;
+    const Node *step = counted_loop_step(loop, counter);
+    if (step == NULL || (is_ahead && step != stays.left) || !loop_is_invariant(loop, stays.right)) {
         return false;
     }
     *counted =
-        (CountedLoop){stays.left, stays.right, (int32_t)step->inputs[1]->value,
+        (CountedLoop){counter, stays.right, (int32_t)step->inputs[1]->value,
                       stays.condition == IS_LESS_EQUAL || stays.condition == IS_GREATER_EQUAL};
     bool rises = stays.condition == IS_LESS || stays.condition == IS_LESS_EQUAL;
     return rises ? counted->step > 0 : counted->step < 0;
+}
+
+bool counted_loop_match(const Loop *loop, CountedLoop *counted) {
+    return match_test(loop, loop->header, false, counted);
+}
+
+const Block *counted_loop_find_late_test(const Loop *loop, CountedLoop *counted) {
+    FOR_EACH(block, loop->blocks) {
+        if (match_test(loop, block, true, counted) && loop_runs_every_round(loop, block)) {
+            return block;
+        }
+    }
+    return NULL;
 }
 
 Node *counted_loop_distance(Graph *graph, const CountedLoop *counted) {

@@ -14,6 +14,8 @@ typedef struct {
 /* The addition of a constant int's worth that every round applies to the phi, or NULL. */
 Node *counted_loop_step(const Loop *loop, Node *phi);
 bool counted_loop_match(const Loop *loop, CountedLoop *counted);
+/* For a loop that takes its step and then tests the counter: the block that does, or NULL. */
+const Block *counted_loop_find_late_test(const Loop *loop, CountedLoop *counted);
 /* Adds a long: how many rounds the loop would have with a step of 1. That of a long counter may
  * have wrapped around. */
 Node *counted_loop_distance(Graph *graph, const CountedLoop *counted);

@@ -220,6 +220,11 @@ static Node *fold_conversion(Graph *graph, const Node *node) {
     if (ir_is_constant(input) && type_is_floating(type)) {
         return floating_constant(graph, type, number_of(input));
     }
+    if (type == TYPE_FLOAT && input->operation == IR_SQUARE_ROOT &&
+        input->inputs[0]->operation == IR_CONVERT && input->inputs[0]->inputs[0]->type == type) {
+        return ir_unary(graph, IR_SQUARE_ROOT, type,
+                        ir_resolve(input->inputs[0]->inputs[0])); /* Exactly so. */
+    }
     if (type < TYPE_INT) {
         Range range = facts_range(graph->current, input);
         Range allowed = range_of_type(type);

@@ -1,5 +1,7 @@
 #include "compiler/loop_copy.h"
 
+#define MAX_STEP (1 << 16)
+
 static bool is_repeatable(const Node *node) {
     return !ir_has(node, IR_EFFECT) || node->operation == IR_GUARD || node->operation == IR_POLL;
 }
@@ -13,7 +15,7 @@ bool loop_has_exit_at(const Loop *loop, const Block *block) {
     return false;
 }
 
-bool loop_copy_is_possible(const Loop *loop, uint32_t max_nodes) {
+bool loop_copy_is_possible(const Loop *loop, const Block *staying, uint32_t max_nodes) {
     uint32_t count = 0;
     bool has_effect = false;
     FOR_EACH(block, loop->blocks) {
@@ -26,11 +28,16 @@ bool loop_copy_is_possible(const Loop *loop, uint32_t max_nodes) {
                 return false;
             }
         }
-        if (has_effect && loop_has_exit_at(loop, block)) {
+        if (has_effect && block != staying && loop_has_exit_at(loop, block)) {
             return false;
         }
     }
     return !loop->has_inner_loop;
+}
+
+bool loop_copy_suits_counter(const CountedLoop *counted) {
+    return counted->counter->type == TYPE_INT && counted->step <= MAX_STEP &&
+           counted->step >= -MAX_STEP;
 }
 
 static Node *copy_of(const LoopCopier *copier, Node *node) {
@@ -164,23 +171,24 @@ static void copy_branch(LoopCopier *copier, const Block *block) {
     }
 }
 
-static void copy_block(LoopCopier *copier, const Block *block, RoundParts parts) {
+static void copy_block(LoopCopier *copier, const Block *block, const Block *staying, bool polls) {
     Graph *graph = copier->graph;
     const Block *header = copier->loop->header;
     const Block *first_predecessor = block->predecessors.items[0];
-    bool has_test = (parts & ROUND_WITH_TEST) != 0;
     if (block != header && first_predecessor->last->operation == IR_GOTO) {
         name_phis(copier, block, arrive_at(copier, block, 0));
-    } else if (block != header && (has_test || first_predecessor != header)) {
+    } else if (block != header) {
         graph->current = copier->ends[block->order];
     }
     for (const Node *node = block->first; node != block->last; node = node->next) {
-        if ((parts & ROUND_WITH_POLL) != 0 || node->operation != IR_POLL) {
+        if (polls || node->operation != IR_POLL) {
             copier->copies[node->id] = ir_add(graph, copy_node(copier, node));
         }
     }
     copier->ends[block->order] = graph->current;
-    if (block->last->operation == IR_IF && (has_test || block != header)) {
+    if (block == staying) {
+        copier->ends[loop_staying_successor(copier->loop, block)->order] = graph->current;
+    } else if (block->last->operation == IR_IF) {
         copy_branch(copier, block);
     }
 }
@@ -218,12 +226,37 @@ void loop_copy_open(LoopCopier *copier) {
     graph->current = copier->header;
 }
 
-void loop_copy_round(LoopCopier *copier, RoundParts parts) {
+/* The limit less the margin, or where that would wrap around, one that no counter is short of. */
+static Node *nearer_limit(Graph *graph, const CountedLoop *counted, int32_t margin) {
+    bool rises = counted->step > 0;
+    Node *edge = ir_int(graph, rises ? INT32_MIN : INT32_MAX);
+    Test wraps = {rises ? IS_LESS : IS_GREATER, counted->limit,
+                  ir_int(graph, (int32_t)edge->value + margin)};
+    return ir_select(graph, wraps, edge,
+                     ir_binary(graph, IR_SUBTRACT, counted->limit, ir_int(graph, margin)));
+}
+
+Node **loop_copy_open_counted(LoopCopier *copier, const CountedLoop *counted, int32_t margin) {
+    Graph *graph = copier->graph;
+    float entries = graph->current->frequency;
+    int32_t beyond = !counted->reaches_limit ? 0 : counted->step > 0 ? 1 : -1;
+    Node *limit = nearer_limit(graph, counted, margin - beyond);
+    loop_copy_open(copier);
+    Block *header = copier->header;
+    Node **counter = &copier->copies[counted->counter->id];
+    Test stays = {counted->step > 0 ? IS_LESS : IS_GREATER, *counter, limit};
+    ir_append(graph, header, ir_new_test(graph, IR_IF, stays));
+    graph->current = ir_new_successor(graph, header, header->frequency - entries);
+    loop_copy_leave(copier, ir_new_successor(graph, header, entries));
+    return counter;
+}
+
+void loop_copy_round(LoopCopier *copier, const Block *staying, bool polls) {
     const Block *original = copier->loop->header;
     copier->last_state = NULL;
     copier->last_copy = NULL;
     FOR_EACH(block, copier->loop->blocks) {
-        copy_block(copier, block, parts);
+        copy_block(copier, block, staying, polls);
     }
     name_phis(copier, original, arrive_at(copier, original, 1));
 }

@@ -3,7 +3,7 @@
  * values that are used afterwards need no new phis, and no effect may come before an exit. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/counted_loop.h"
 
 /* An open block, and the values that it brings to the phis of a header. */
 typedef struct {
@@ -26,15 +26,18 @@ typedef struct {
     ArrivalList exits;
 } LoopCopier;
 
-typedef enum { ROUND_WITH_POLL = 1, ROUND_WITH_TEST = 2 /* The header's. */ } RoundParts;
-
-bool loop_copy_is_possible(const Loop *loop, uint32_t max_nodes);
+/* Here and below, `staying` is a block whose exit the copy is known not to take, or NULL. */
+bool loop_copy_is_possible(const Loop *loop, const Block *staying, uint32_t max_nodes);
+bool loop_copy_suits_counter(const CountedLoop *counted);
 bool loop_has_exit_at(const Loop *loop, const Block *block);
 
 /* These go on from graph->current. The first makes that the block before the loop. */
 LoopCopier loop_copy_begin(Graph *graph, const Loop *loop);
 void loop_copy_open(LoopCopier *copier); /* A round may also be copied without a loop around it. */
-void loop_copy_round(LoopCopier *copier, RoundParts parts);
+void loop_copy_round(LoopCopier *copier, const Block *staying, bool polls);
+/* Opens a copy that goes on while its counter, with a margin of at least one step, passes the test.
+ * Returns where the copy of the counter is kept. */
+Node **loop_copy_open_counted(LoopCopier *copier, const CountedLoop *counted, int32_t margin);
 void loop_copy_close(LoopCopier *copier);
 /* The block is to go on to the loop itself, with the present round. */
 void loop_copy_leave(LoopCopier *copier, Block *block);

@@ -121,7 +121,7 @@ static void skip_rounds(Graph *graph, const Loop *loop, const CountedLoop *count
 
 static void take_last_round_before(Graph *graph, const Loop *loop) {
     LoopCopier copier = loop_copy_begin(graph, loop);
-    loop_copy_round(&copier, ROUND_WITH_TEST);
+    loop_copy_round(&copier, NULL, false);
     loop_copy_leave(&copier, graph->current);
     loop_copy_end(&copier);
 }
@@ -134,7 +134,7 @@ static bool shorten(Graph *graph, const Loop *loop, const CountedLoop *counted) 
         return false;
     }
     skip_rounds(graph, loop, counted, skips_all);
-    if (!meets_limit || !loop_copy_is_possible(loop, UINT32_MAX)) {
+    if (!meets_limit || !loop_copy_is_possible(loop, NULL, UINT32_MAX)) {
         return false;
     }
     if (!skips_all) {

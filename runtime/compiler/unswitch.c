@@ -33,7 +33,7 @@ static void unswitch(Graph *graph, const Loop *loop, const Block *branch) {
         facts_learn(graph, graph->current, ir_test_towards(branch, way));
         loop_copy_open(&copier);
         copier.header->is_long_loop = true;
-        loop_copy_round(&copier, ROUND_WITH_POLL | ROUND_WITH_TEST);
+        loop_copy_round(&copier, NULL, true);
         loop_copy_close(&copier);
     }
     loop_copy_end(&copier);
@@ -44,7 +44,7 @@ bool unswitch_loops(Graph *graph) {
     bool changed = false;
     FOR_EACH(loop, graph->loops) {
         bool is_wanted = loop->header->is_long_loop && !graph->is_irreducible &&
-                         loop_copy_is_possible(loop, MAX_NODES);
+                         loop_copy_is_possible(loop, NULL, MAX_NODES);
         const Block *branch = is_wanted ? find_invariant_branch(loop) : NULL;
         if (branch != NULL) {
             unswitch(graph, loop, branch);

@@ -53,9 +53,12 @@ typedef struct {
     const Loop *loop;
     CountedLoop counted;
     LIST(VectorAccess) accesses; /* In the order of the body. */
+    /* Each round takes a step of one wide element, as over the bytes of a buffer. The node then
+     * counts rounds from 0. Otherwise it has the loop's counter, and takes steps of 1. */
+    bool counts_rounds;
     /* The loop itself must run its last round: that stores to fields, or is read ahead of. */
     bool keeps_last_round;
-    Node *rounds; /* A long: how far the node takes the counter. */
+    Node *rounds; /* A long: how many the node runs. */
 } VectorPlan;
 
 /* Once it has failed, what it holds means nothing. */
@@ -69,6 +72,11 @@ typedef struct {
     bool has_failed;
 } VectorBuilder;
 
+/* Whether the body must do the same for each index of its step. */
+static inline bool vector_plan_repeats(const VectorPlan *plan) {
+    return plan->counted.step > 1 && !plan->counts_rounds;
+}
+
 /* Whether it is computed once, before the loop. */
 static inline bool vector_step_lasts(const VectorStep *step) {
     return step->operation == IR_COPY || step->operation == IR_CONSTANT ||
@@ -81,7 +89,7 @@ bool vector_find_accesses(VectorPlan *plan);
 const VectorAccess *vector_access_of(const VectorPlan *plan, const Node *node);
 /* Has `rounds` be 0 if they turn out to depend on each other within so many lanes. */
 void vector_require_independence(VectorPlan *plan, uint32_t lanes);
-/* For a step above 1: whether the body does one thing at each index of the step, as far as can be
+/* If the plan repeats: whether the body does one thing at each index of the step, as far as can be
  * seen here. The rest is required of `rounds`. */
 bool vector_require_repetition(VectorPlan *plan);
 

@@ -19,13 +19,16 @@ static Node *index_at(const VectorPlan *plan, Node *index, Node *counter) {
     return ir_add(plan->graph, copy);
 }
 
-/* The counter is that of a round that the loop has, if it has any. So the index is a valid one. */
-static Node *offset_from(const VectorPlan *plan, const Node *access, int32_t stride,
-                         Node *counter) {
+/* Reckoned from the round that follows so many. If the loop has that, its index is a valid one. */
+static Node *offset_from(const VectorPlan *plan, const Node *access, int32_t stride, Node *rounds) {
     Graph *graph = plan->graph;
+    int32_t step = vector_plan_repeats(plan) ? 1 : plan->counted.step;
+    Node *counter = ir_binary(graph, IR_ADD, plan->counted.counter->inputs[0],
+                              ir_binary(graph, IR_MULTIPLY, rounds, ir_int(graph, step)));
     Node *index = ir_convert(graph, TYPE_LONG, index_at(plan, access->inputs[1], counter));
     Node *bytes = ir_binary(graph, IR_SHIFT_LEFT, index, ir_int(graph, access->scale));
-    Node *passed = ir_binary(graph, IR_MULTIPLY, ir_convert(graph, TYPE_LONG, counter),
+    Node *passed = ir_binary(graph, IR_MULTIPLY,
+                             ir_convert(graph, TYPE_LONG, plan->counts_rounds ? rounds : counter),
                              ir_long(graph, stride));
     return ir_binary(graph, IR_SUBTRACT, bytes, passed);
 }
@@ -37,7 +40,7 @@ static bool is_field_store(const VectorPlan *plan, const Node *node) {
 
 /* Elements that lie apart are read as the low ends of ints. */
 static bool reads_ahead(const VectorPlan *plan, const Node *access, int64_t stride) {
-    return access->operation == IR_LOAD && plan->counted.step == 1 &&
+    return access->operation == IR_LOAD && plan->counted.step > 0 && !vector_plan_repeats(plan) &&
            stride > type_info[access->exact_type].size &&
            (stride == sizeof(int16_t) || stride == sizeof(int32_t));
 }
@@ -52,6 +55,10 @@ static bool note_access(VectorPlan *plan, Node *node) {
     }
     int64_t stride =
         counted_loop_slope(plan->loop, plan->counted.counter, index) * ((int64_t)1 << node->scale);
+    if (plan->accesses.count == 0) {
+        plan->counts_rounds = plan->counted.step > 1 && stride < type_info[node->exact_type].size;
+    }
+    stride *= plan->counts_rounds ? plan->counted.step : 1;
     if (reads_ahead(plan, node, stride)) {
         plan->keeps_last_round = true;
     } else if (stride != type_info[node->exact_type].size) {
@@ -82,8 +89,7 @@ bool vector_find_accesses(VectorPlan *plan) {
     }
     for (uint32_t i = 0; i < plan->accesses.count; i++) {
         VectorAccess *access = &plan->accesses.items[i];
-        access->offset =
-            offset_from(plan, access->node, access->stride, plan->counted.counter->inputs[0]);
+        access->offset = offset_from(plan, access->node, access->stride, ir_int(plan->graph, 0));
     }
     return plan->accesses.count > 0;
 }
@@ -143,9 +149,7 @@ static void require_even_strides(VectorPlan *plan, const VectorAccess *access) {
     Graph *graph = plan->graph;
     Node *taken =
         ir_binary(graph, IR_ADD, ir_convert(graph, TYPE_INT, plan->rounds), ir_int(graph, -1));
-    Node *last = ir_binary(graph, plan->counted.step < 0 ? IR_SUBTRACT : IR_ADD,
-                           plan->counted.counter->inputs[0], taken);
-    Node *offset = offset_from(plan, access->node, access->stride, last);
+    Node *offset = offset_from(plan, access->node, access->stride, taken);
     plan->rounds = rounds_if(plan, (Test){IS_EQUAL, offset, access->offset});
 }
 
@@ -155,7 +159,7 @@ void vector_require_independence(VectorPlan *plan, uint32_t lanes) {
         if (is_unchecked(accesses[i].node)) {
             require_even_strides(plan, &accesses[i]);
         }
-        for (uint32_t later = i + 1; later < plan->accesses.count && plan->counted.step <= 1;
+        for (uint32_t later = i + 1; later < plan->accesses.count && !vector_plan_repeats(plan);
              later++) {
             if (may_meet(accesses[i].node, accesses[later].node)) {
                 require_if_same_base(

@@ -269,8 +269,9 @@ static StepNumber translate(VectorBuilder *builder, Node *node, Type type) {
     case IR_LOAD:
         return translate_load(builder, node, type);
     case IR_PHI:
-        return node == builder->plan->counted.counter ? combine(builder, IR_PARAMETER, type, 0, 0)
-                                                      : fail(builder);
+        return node == builder->plan->counted.counter && !builder->plan->counts_rounds
+                   ? combine(builder, IR_PARAMETER, type, 0, 0)
+                   : fail(builder);
     default:
         return fail(builder);
     }

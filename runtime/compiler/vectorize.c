@@ -26,11 +26,11 @@ static bool match_shape(VectorPlan *plan) {
            counted->counter->type == TYPE_INT && counted->step >= -1 && counted->step <= MAX_STEP;
 }
 
-/* With a step above 1, the first store stands for all, and needs only its own loads. */
+/* Where the body repeats, the first store stands for all, and needs only its own loads. */
 static void translate_accesses(VectorBuilder *builder) {
     const VectorPlan *plan = builder->plan;
     FOR_EACH(access, plan->accesses) {
-        if (plan->counted.step <= 1) {
+        if (!vector_plan_repeats(plan)) {
             vector_add_step_for(builder, access.node);
         } else if (access.node->operation == IR_STORE) {
             vector_add_step_for(builder, access.node);
@@ -46,7 +46,7 @@ static void translate_accumulators(Translation *translation) {
         if (phi == plan->counted.counter) {
             continue;
         }
-        if (translation->accumulator_count == MAX_VECTOR_RESULTS || plan->counted.step > 1) {
+        if (translation->accumulator_count == MAX_VECTOR_RESULTS || vector_plan_repeats(plan)) {
             builder->has_failed = true;
             return;
         }
@@ -84,14 +84,18 @@ static bool translate(const VectorPlan *plan, bool uses_avx512, Translation *tra
 /* In whole steps, and without masks in whole vectors too. */
 static Node *count_rounds(const VectorPlan *plan, const VectorProgram *program) {
     Graph *graph = plan->graph;
-    Node *rounds = ir_binary(graph, IR_SUBTRACT, counted_loop_distance(graph, &plan->counted),
-                             ir_long(graph, plan->keeps_last_round));
+    Node *rounds = counted_loop_distance(graph, &plan->counted);
+    if (plan->counts_rounds) {
+        rounds = ir_binary(graph, IR_ADD, rounds, ir_long(graph, plan->counted.step - 1));
+        rounds = ir_binary(graph, IR_DIVIDE, rounds, ir_long(graph, plan->counted.step));
+    }
+    rounds = ir_binary(graph, IR_SUBTRACT, rounds, ir_long(graph, plan->keeps_last_round));
     int64_t least = program->uses_avx512 ? FEWEST_MASKED_ROUNDS : program->lanes;
     rounds =
         ir_select(graph, (Test){IS_LESS, rounds, ir_long(graph, least)}, ir_long(graph, 0), rounds);
     int64_t unit = program->uses_avx512 ? 1 : program->lanes;
     int64_t granule = unit;
-    while (granule % plan->counted.step != 0) {
+    while (vector_plan_repeats(plan) && granule % plan->counted.step != 0) {
         granule += unit;
     }
     if ((granule & (granule - 1)) == 0) {
@@ -106,6 +110,14 @@ static void take_rounds(const VectorPlan *plan, Node **bounds) {
     Graph *graph = plan->graph;
     Node **start = &plan->counted.counter->inputs[0];
     bool counts_down = plan->counted.step < 0;
+    if (plan->counts_rounds) {
+        bounds[0] = ir_long(graph, 0);
+        bounds[1] = plan->rounds;
+        Node *distance =
+            ir_binary(graph, IR_MULTIPLY, plan->rounds, ir_long(graph, plan->counted.step));
+        *start = ir_binary(graph, IR_ADD, *start, ir_convert(graph, TYPE_INT, distance));
+        return;
+    }
     Node *first = ir_convert(graph, TYPE_LONG, *start);
     Node *next = ir_binary(graph, counts_down ? IR_SUBTRACT : IR_ADD, first, plan->rounds);
     bounds[0] = counts_down ? ir_binary(graph, IR_ADD, next, ir_long(graph, 1)) : first;
@@ -151,7 +163,8 @@ static void try_to_vectorize(VectorPlan *plan, bool uses_avx512) {
     }
     plan->rounds = count_rounds(plan, &builder->program);
     vector_require_independence(plan, builder->program.lanes);
-    if ((plan->counted.step > 1 && !vector_require_repetition(plan)) || ir_is_zero(plan->rounds)) {
+    if ((vector_plan_repeats(plan) && !vector_require_repetition(plan)) ||
+        ir_is_zero(plan->rounds)) {
         return;
     }
     take_rounds(plan, builder->inputs);

@@ -1,7 +1,5 @@
 #include "heap/large_arrays.h"
 
-#include "link/link.h"
-
 #include <string.h>
 
 #define MAX_STRETCHES 32
@@ -24,6 +22,11 @@ typedef struct {
 static Stretch stretches[MAX_STRETCHES]; /* By address. */
 static uint32_t stretch_count;
 static size_t bytes_since_collection;
+PERSISTENT static Class *hole_class;
+
+void large_arrays_set_hole_class(Class *long_array_class) {
+    hole_class = long_array_class;
+}
 
 static size_t size_of(const Stretch *stretch) {
     return (size_t)(stretch->end - stretch->start);
@@ -58,7 +61,7 @@ static void insert(Stretch stretch) {
 
 static void write_hole_header(const Stretch *hole) {
     Object *filler = (Object *)hole->start;
-    *filler = (Object){.class = address_of(link_primitive_array_class(TYPE_LONG))};
+    *filler = (Object){.class = address_of(hole_class)};
     ((ArrayHeader *)filler)->length =
         (int32_t)((size_of(hole) - ARRAY_DATA_OFFSET) / sizeof(int64_t));
 }

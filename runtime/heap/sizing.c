@@ -116,6 +116,7 @@ void sizing_settle(void) {
     size_t table_bytes = (OLD_CAPACITY >> CARD_SHIFT) * sizeof(Ref);
     heap.old_starts = pages_reserve(0, table_bytes, "the collector");
     eden_pages_begin();
+    pages_keep_freed_blocks(); /* A launch that gets here is no short one. */
     set_old_size(0, 0, max_bytes);
     set_young_size(eden_bytes_beside(0, max_bytes));
     STORE_RELEASE(&heap.max_bytes, max_bytes);

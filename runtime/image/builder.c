@@ -77,7 +77,7 @@ static bool check_state(const Build *build) {
     return changed == NULL || image_fail(build->error, "%s changed meanwhile", changed);
 }
 
-static bool finish_image(Thread *self, Build *build) {
+static bool prepare_image(Thread *self, Build *build) {
     if (!prepare_state(self, &build->spec)) {
         return image_fail(build->error, "%s", boot_describe_exception(self, &build->arena));
     }
@@ -90,28 +90,35 @@ static bool finish_image(Thread *self, Build *build) {
     dormant_contents_compile(self);
     symbol_seal_table();
     java_thread_leave_image(self);
-    return image_write(build->spec.path, build->spec.recipe, build->error);
+    return true;
 }
 
 /* Both boot images begin with the same boot, which has started no thread. */
-static bool build_core_image(Thread *self, Build *build) {
+static pid_t start_core_image(Thread *self, Build *build) {
     signal(SIGCHLD, SIG_DFL); /* Were it ignored, the child's status would be lost. */
     pid_t child = fork();
     if (child == 0) {
         image_is_core = true;
-        build->spec.path = text_format(&build->arena, "%s" CORE_IMAGE_SUFFIX, build->spec.path);
-        bool succeeded = finish_image(self, build);
+        const char *path = text_format(&build->arena, "%s" CORE_IMAGE_SUFFIX, build->spec.path);
+        bool succeeded = prepare_image(self, build) && image_write(path, NULL, build->error);
         if (!succeeded) {
             fprintf(stderr, "%s\n", build->error->message);
         }
         _exit(!succeeded);
     }
+    return child;
+}
+
+static bool prepare_boot_images(Thread *self, Build *build) {
+    pid_t child = start_core_image(self, build);
+    bool is_prepared = child > 0 && prepare_image(self, build);
     int status = -1;
     if (child > 0) {
         TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     }
-    return status == 0 ||
-           image_fail(build->error, "cannot write %s" CORE_IMAGE_SUFFIX, build->spec.path);
+    return status == 0
+               ? is_prepared
+               : image_fail(build->error, "cannot write %s" CORE_IMAGE_SUFFIX, build->spec.path);
 }
 
 static bool build_image(Build *build) {
@@ -123,8 +130,9 @@ static bool build_image(Build *build) {
         return image_fail(build->error, "the JDK did not boot");
     }
     java_thread_defer_starts(true);
-    return (build->spec.recipe != NULL || build_core_image(self, build)) &&
-           finish_image(self, build);
+    bool is_prepared =
+        build->spec.recipe == NULL ? prepare_boot_images(self, build) : prepare_image(self, build);
+    return is_prepared && image_write(build->spec.path, build->spec.recipe, build->error);
 }
 
 static void run_build(void *argument) {

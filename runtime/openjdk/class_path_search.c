@@ -7,8 +7,8 @@
 #include "link/link.h"
 #include "link/loader.h"
 #include "openjdk/jar_names.h"
-#include "openjdk/known.h"
 #include "openjdk/signed_jars.h"
+#include "openjdk/zip_source.h"
 
 #define BUCKET_COUNT (1U << 18)
 #define SEARCH_DESCRIPTOR "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;"
@@ -54,17 +54,13 @@ static Positions *bucket_of(Bytes name) {
 
 /* NULL unless the loader is that of a jar which has no index to send a search elsewhere. */
 static const Object *find_zip_source(const Object *loader) {
-    const Class *class = object_class(loader);
-    if (class != known_classes[KNOWN_JarLoader]) {
+    const Object *source = zip_source_of_loader(loader);
+    if (source == NULL) {
         return NULL;
     }
-    const Field *index =
-        class_find_field(class, symbol_of("index"), symbol_of("Ljdk/internal/util/jar/JarIndex;"));
-    if (object_get_ref(loader, index->offset) != NULL) {
-        return NULL;
-    }
-    const Object *resource = KNOWN_GET(KNOWN_GET(loader, JarLoader_jar), ZipFile_res);
-    return KNOWN_GET(resource, ZipResource_zsrc);
+    const Field *index = class_find_field(object_class(loader), symbol_of("index"),
+                                          symbol_of("Ljdk/internal/util/jar/JarIndex;"));
+    return object_get_ref(loader, index->offset) == NULL ? source : NULL;
 }
 
 static void add_position(Positions *positions, uint32_t position) {
@@ -93,7 +89,7 @@ static void examine_next(Thread *self, Handle loader) {
     for (Bytes name; jar_names_next(&names, &name);) {
         add_position(bucket_of(name), position);
     }
-    if (KNOWN_GET(zip, ZipSource_signatureMetaNames) == NULL) {
+    if (!zip_source_is_signed(zip)) {
         sources.items[position] = source_of(self, loader);
     }
 }

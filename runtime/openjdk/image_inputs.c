@@ -51,8 +51,8 @@ void image_inputs_watch_call(const Method *method, const Value *arguments) {
         refusal =
             "app images do not support signed jars that are modules or that an index leads to";
     }
-    if (symbol_is(method->name, "getBooleanAttributes0") &&
-        method->owner == known_classes[KNOWN_UnixFileSystem]) {
+    if (method->owner == known_classes[KNOWN_UnixFileSystem] &&
+        symbol_is(method->name, "getBooleanAttributes0")) {
         SCOPED_ARENA(arena);
         sources_note_probe(plain_text(&arena, KNOWN_GET(arguments[1].l, File_path)));
     } else if (symbol_is(method->name, "toFilePath") &&

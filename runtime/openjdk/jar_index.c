@@ -7,6 +7,7 @@
 #include "openjdk/jar_index_format.h"
 #include "openjdk/kernels/kernels.h"
 #include "openjdk/pathing_jar.h"
+#include "openjdk/zip_source.h"
 
 #define MAX_NOTED_JARS 8192
 #define JAR_COST_US 60
@@ -101,7 +102,7 @@ int64_t kernel_jar_read_entry(const Object *jar_file, const Object *entry) {
         KNOWN_FIELD(uint8_t, jar_file, ZipFile_closeRequested) != 0) {
         return KERNEL_REFUSED;
     }
-    const Object *source = KNOWN_GET(KNOWN_GET(jar_file, ZipFile_res), ZipResource_zsrc);
+    const Object *source = zip_source_of(jar_file);
     const IndexedJar *jar = source == NULL ? NULL : index_of(source);
     StringText text = string_text_of(KNOWN_GET(entry, ZipEntry_name));
     const Symbol *name =

@@ -4,8 +4,8 @@
 #include "link/java_string.h"
 #include "openjdk/jar_index.h"
 #include "openjdk/jar_index_format.h"
-#include "openjdk/known.h"
 #include "openjdk/manifest.h"
+#include "openjdk/zip_source.h"
 
 #define MAX_BYTES (64 * MB) /* Of all directories and entries. */
 
@@ -77,14 +77,13 @@ static bool is_unchanged(const WantedJar *jar, Handle source) {
 }
 
 static void keep_jar(Thread *self, const WantedJar *wanted_jar, Handle jar_file) {
-    Handle source =
-        handle_new(self, KNOWN_GET(KNOWN_GET(handle_get(jar_file), ZipFile_res), ZipResource_zsrc));
+    Handle source = handle_new(self, zip_source_of(handle_get(jar_file)));
     if (!has_room_for(KNOWN_GET(handle_get(source), ZipSource_cen))) {
         return;
     }
     IndexedJar *jar = space_allocate(SPACE_CONSTANT, sizeof *jar);
     /* The entries of a signed jar have to pass through its verifier. */
-    if (KNOWN_GET(handle_get(source), ZipSource_signatureMetaNames) == NULL) {
+    if (!zip_source_is_signed(handle_get(source))) {
         FOR_EACH(name, wanted_jar->entries) {
             keep_entry(self, jar, jar_file, symbol_of(name));
         }

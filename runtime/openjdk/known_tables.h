@@ -40,6 +40,7 @@
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
     X(Double, "java/lang/Double") \
+    X(ElectronicCodeBook, "com/sun/crypto/provider/ElectronicCodeBook") \
     X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
     X(FeedbackCipher, "com/sun/crypto/provider/FeedbackCipher") \
     X(Field, "java/lang/reflect/Field") \

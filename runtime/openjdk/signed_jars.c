@@ -3,21 +3,14 @@
 #include "base/text.h"
 #include "link/java_string.h"
 #include "link/loader.h"
-#include "openjdk/known.h"
+#include "openjdk/zip_source.h"
 
 static Arena arena;
 static LIST(const char *) withheld_files;
 
-static bool is_of_signed_jar(const Object *loader) {
-    if (object_class(loader) != known_classes[KNOWN_JarLoader]) {
-        return false;
-    }
-    const Object *resource = KNOWN_GET(KNOWN_GET(loader, JarLoader_jar), ZipFile_res);
-    return KNOWN_GET(KNOWN_GET(resource, ZipResource_zsrc), ZipSource_signatureMetaNames) != NULL;
-}
-
 bool signed_jars_withhold(const Object *loader, const Object *file_name) {
-    if (!is_of_signed_jar(loader)) {
+    const Object *source = zip_source_of_loader(loader);
+    if (source == NULL || !zip_source_is_signed(source)) {
         return false;
     }
     LIST_APPEND(&arena, withheld_files, string_to_utf(&arena, file_name));

@@ -237,10 +237,22 @@ class Table:
         yield self.row("`vmctl cache clear`", "one image", None,
                        [str(self.vmctl), "cache", "clear"], compared=NOTHING, rounds=1)
         Path("one-class").write_text("java.awt.Polygon\n")
-        yield self.row("boot image, beside `-Xshare:dump`", "the JDK",
-                       [*self.java, "-Xshare:dump", "-XX:SharedArchiveFile=boot.jsa"],
-                       [str(self.vmctl), "preload", "--classes", "one-class"],
+        Path("two-modules").write_text(self.classes_of("java.base", "jdk.compiler"))
+        dump = [*self.java, "-Xshare:dump", "-XX:SharedArchiveFile=boot.jsa"]
+        preload = [str(self.vmctl), "preload", "--classes"]
+        yield self.row("boot image, beside `-Xshare:dump`", "each side's own list", dump,
+                       [*preload, "one-class"], compared=NOTHING, rounds=1)
+        yield self.row("boot image, beside `-Xshare:dump`", "`java.base` and `jdk.compiler`",
+                       [*dump, "-XX:SharedClassListFile=two-modules"], [*preload, "two-modules"],
                        compared=NOTHING, rounds=1)
+
+    def classes_of(self, *modules: str) -> str:
+        """As a class list, which both VMs read."""
+        pattern = ",".join(f"/{module}/**.class" for module in modules)
+        command = [f"{self.jdk}/bin/jimage", "list", f"--include={pattern}",
+                   f"{self.jdk}/lib/modules"]
+        listing = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+        return "".join(f"{name}\n" for name in re.findall(r"(\S+/\S+)\.class$", listing, re.M))
 
 
 def compare(names: list[str], jdk: Path, vmctl: Path, r8: Path | None,

@@ -31,7 +31,10 @@ class Case:
 
 
 def directive(source: Path, name: str) -> str:
-    """A program may begin with `// options: ...`, `// status: ...` and `// only: PREFIX`."""
+    """A program may begin with `// options: ...`, `// status: ...` and `// only: PREFIX`.
+
+    `// also: OPTION` runs it a second time with that option.
+    """
     match = re.search(rf"^// {name}: (.*)$", source.read_text(), re.MULTILINE)
     return match.group(1) if match else ""
 
@@ -54,6 +57,8 @@ def program_cases(classes: Path) -> list[Case]:
     for source in sorted(SOURCES.glob("programs/*.java")):
         arguments = [*shlex.split(directive(source, "options")), "-cp", str(classes), source.stem]
         status = int(directive(source, "status") or 0)
+        if directive(source, "also"):
+            cases.append(Case(f"{source.stem}_also", [directive(source, "also"), *arguments]))
         cases.append(Case(source.stem, arguments, status, line_prefix=directive(source, "only")))
     directory = classes.with_suffix("")
     generated = sorted(path.stem for path in directory.glob("Generated*[0-9].class"))

@@ -92,6 +92,24 @@ static void a_large_array_is_zero_on_pages_that_a_collection_kept(UNUSED void **
     }
 }
 
+static void a_young_collection_frees_a_large_array_once_no_old_object_has_it(UNUSED void **state) {
+    HANDLE_SCOPE(self);
+    Handle holder = handle_new(self, bare_new_node(self, 1));
+    heap_collect_fully(self);
+    Object *array = heap_new_array(self, bare_classes.byte_array, 13 * MB);
+    memset(array_data(array), 0xff, 13 * MB);
+    ref_store(&bare_node(holder)->left, array);
+    bare_collect_young(self);
+    bare_collect_young(self);
+    assert_int_equal(heap_hole_bytes(), 0);
+
+    ref_store(&bare_node(holder)->left, NULL);
+    bare_collect_young(self);
+    assert_true(heap_hole_bytes() >= 13 * MB);
+    assert_ptr_equal(heap_new_array(self, bare_classes.byte_array, 13 * MB), array);
+    assert_int_equal(((uint8_t *)array_data(array))[13 * MB - 1], 0);
+}
+
 static void a_large_array_moves_only_if_that_frees_much(UNUSED void **state) {
     HANDLE_SCOPE(self);
     heap_collect_fully(self);
@@ -288,6 +306,7 @@ int main(void) {
         cmocka_unit_test(arrays_of_every_length_are_copied_whole),
         cmocka_unit_test(a_large_array_is_born_old_and_zero_and_keeps_young_elements),
         cmocka_unit_test(a_large_array_is_zero_on_pages_that_a_collection_kept),
+        cmocka_unit_test(a_young_collection_frees_a_large_array_once_no_old_object_has_it),
         cmocka_unit_test(a_large_array_moves_only_if_that_frees_much),
         cmocka_unit_test(an_explicit_collection_gives_dead_pages_back),
         cmocka_unit_test(a_pinned_card_stays_a_root_once_its_target_is_old),

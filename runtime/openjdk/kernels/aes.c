@@ -1,23 +1,9 @@
 /* AES and its modes, on the round keys that the library has expanded. */
+#include "openjdk/kernels/aes.h"
+
 #include "openjdk/kernels/kernels.h"
 
-#include <immintrin.h>
 #include <sys/platform/x86.h>
-
-#define BLOCK 16
-#define MAX_ROUNDS 14
-#define LANES 8 /* Independent blocks, which hide the latency of a round. */
-#define FOR_EACH_LANE(lane, count)                                                                 \
-    _Pragma("GCC unroll 8") for (int lane = 0; lane < (count); lane++)
-
-typedef enum { ENCRYPT, DECRYPT } Direction;
-
-typedef struct {
-    __m128i keys[MAX_ROUNDS + 1];
-    int rounds;
-    const uint8_t *input;
-    uint8_t *output;
-} Job;
 
 static __m128i load(const uint8_t *bytes) {
     return _mm_loadu_si128((const void *)bytes);
@@ -58,8 +44,8 @@ static bool find_bytes(Job *job, const Object *input, int32_t input_start, int32
     return job->output <= job->input || job->output >= job->input + size;
 }
 
-static inline __attribute__((always_inline)) void transform(const Job *job, Direction direction,
-                                                            __m128i *blocks, int count) {
+static ALWAYS_INLINE void transform(const Job *job, Direction direction, __m128i *blocks,
+                                    int count) {
     FOR_EACH_LANE(i, count) {
         blocks[i] ^= job->keys[0];
     }
@@ -99,15 +85,64 @@ int64_t kernel_aes_encrypt_block(const Object *cipher, const Object *input, int3
     return transform_block(ENCRYPT, cipher, input, input_start, output, output_start);
 }
 
-static bool read_mode_keys(Job *job, const Object *mode, Direction direction) {
-    return read_keys(job, KNOWN_GET(mode, FeedbackCipher_embeddedCipher), direction);
+typedef struct {
+    const Object *input;
+    int32_t input_start;
+    int32_t size;
+    Object *output;
+    int32_t output_start;
+} Text;
+
+/* The unit is what the size must be a multiple of. */
+static bool begin_job(Job *job, const Object *mode, Direction direction, Text text, int32_t unit) {
+    return text.size % unit == 0 &&
+           read_keys(job, KNOWN_GET(mode, FeedbackCipher_embeddedCipher), direction) &&
+           find_bytes(job, text.input, text.input_start, text.size, text.output, text.output_start);
+}
+
+static ALWAYS_INLINE void transform_next(Job *job, Direction direction, int count) {
+    __m128i blocks[LANES];
+    FOR_EACH_LANE(i, count) {
+        blocks[i] = load(job->input + (size_t)i * BLOCK);
+    }
+    transform(job, direction, blocks, count);
+    FOR_EACH_LANE(i, count) {
+        store(job->output + (size_t)i * BLOCK, blocks[i]);
+    }
+    job->input += (size_t)count * BLOCK;
+    job->output += (size_t)count * BLOCK;
+}
+
+static ALWAYS_INLINE int64_t transform_each(const Object *mode, Direction direction, Text text) {
+    Job job;
+    if (!begin_job(&job, mode, direction, text, BLOCK)) {
+        return KERNEL_REFUSED;
+    }
+    int32_t left = text.size / BLOCK;
+    for (left -= aes_wide_transform(&job, left, direction); left >= LANES; left -= LANES) {
+        transform_next(&job, direction, LANES);
+    }
+    for (; left > 0; left--) {
+        transform_next(&job, direction, 1);
+    }
+    return text.size;
+}
+
+int64_t kernel_aes_decrypt_each(Object *mode, const Object *input, int32_t input_start,
+                                int32_t size, Object *output, int32_t output_start) {
+    return transform_each(mode, DECRYPT, (Text){input, input_start, size, output, output_start});
+}
+
+int64_t kernel_aes_encrypt_each(Object *mode, const Object *input, int32_t input_start,
+                                int32_t size, Object *output, int32_t output_start) {
+    return transform_each(mode, ENCRYPT, (Text){input, input_start, size, output, output_start});
 }
 
 int64_t kernel_aes_encrypt_chain(Object *mode, const Object *input, int32_t input_start,
                                  int32_t size, Object *output, int32_t output_start) {
     Job job;
-    if (!read_mode_keys(&job, mode, ENCRYPT) || size % BLOCK != 0 ||
-        !find_bytes(&job, input, input_start, size, output, output_start)) {
+    if (!begin_job(&job, mode, ENCRYPT, (Text){input, input_start, size, output, output_start},
+                   BLOCK)) {
         return KERNEL_REFUSED;
     }
     uint8_t *feedback = array_data(KNOWN_GET(mode, CipherBlockChaining_r));
@@ -121,7 +156,7 @@ int64_t kernel_aes_encrypt_chain(Object *mode, const Object *input, int32_t inpu
     return size;
 }
 
-static inline __attribute__((always_inline)) void unchain(Job *job, __m128i *previous, int count) {
+static ALWAYS_INLINE void unchain(Job *job, __m128i *previous, int count) {
     __m128i blocks[LANES];
     FOR_EACH_LANE(i, count) {
         blocks[i] = load(job->input + (size_t)i * BLOCK);
@@ -139,14 +174,14 @@ static inline __attribute__((always_inline)) void unchain(Job *job, __m128i *pre
 int64_t kernel_aes_decrypt_chain(Object *mode, const Object *input, int32_t input_start,
                                  int32_t size, Object *output, int32_t output_start) {
     Job job;
-    if (!read_mode_keys(&job, mode, DECRYPT) || size % BLOCK != 0 ||
-        !find_bytes(&job, input, input_start, size, output, output_start)) {
+    if (!begin_job(&job, mode, DECRYPT, (Text){input, input_start, size, output, output_start},
+                   BLOCK)) {
         return KERNEL_REFUSED;
     }
     uint8_t *feedback = array_data(KNOWN_GET(mode, CipherBlockChaining_r));
     __m128i previous = load(feedback);
     int32_t left = size / BLOCK;
-    for (; left >= LANES; left -= LANES) {
+    for (left -= aes_wide_unchain(&job, left, &previous); left >= LANES; left -= LANES) {
         unchain(&job, &previous, LANES);
     }
     for (; left > 0; left--) {
@@ -156,14 +191,8 @@ int64_t kernel_aes_decrypt_chain(Object *mode, const Object *input, int32_t inpu
     return size;
 }
 
-typedef struct {
-    uint64_t low;
-    uint64_t high;
-} Counter;
-
 static __m128i reverse_bytes(__m128i block) {
-    return _mm_shuffle_epi8(block,
-                            _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
+    return _mm_shuffle_epi8(block, reversing_shuffle());
 }
 
 static __m128i counter_block(Counter counter) {
@@ -175,7 +204,7 @@ static void count_up(Counter *counter, unsigned count) {
 }
 
 /* The low half of the counter must not wrap within these blocks. */
-static inline __attribute__((always_inline)) void mask_lanes(Job *job, Counter counter) {
+static ALWAYS_INLINE void mask_lanes(Job *job, Counter counter) {
     __m128i blocks[LANES];
     __m128i first = _mm_set_epi64x((int64_t)counter.high, (int64_t)counter.low);
     FOR_EACH_LANE(i, LANES) {
@@ -192,8 +221,8 @@ static inline __attribute__((always_inline)) void mask_lanes(Job *job, Counter c
 int64_t kernel_aes_apply_counter(Object *mode, const Object *input, int32_t input_start,
                                  int32_t size, Object *output, int32_t output_start) {
     Job job;
-    if (!read_mode_keys(&job, mode, ENCRYPT) ||
-        !find_bytes(&job, input, input_start, size, output, output_start)) {
+    if (!begin_job(&job, mode, ENCRYPT, (Text){input, input_start, size, output, output_start},
+                   1)) {
         return KERNEL_REFUSED;
     }
     uint8_t *counter_bytes = array_data(KNOWN_GET(mode, CounterMode_counter));
@@ -205,8 +234,13 @@ int64_t kernel_aes_apply_counter(Object *mode, const Object *input, int32_t inpu
         if (used < BLOCK) {
             *job.output++ = *job.input++ ^ mask[used++];
         } else if (end - job.input >= (ptrdiff_t)LANES * BLOCK && counter.low < -(uint64_t)LANES) {
-            mask_lanes(&job, counter);
-            count_up(&counter, LANES);
+            uint64_t blocks = MIN((uint64_t)(end - job.input) / BLOCK, ~counter.low);
+            int32_t taken = aes_wide_mask(&job, (int32_t)blocks, counter);
+            if (taken == 0) {
+                mask_lanes(&job, counter);
+                taken = LANES;
+            }
+            count_up(&counter, taken);
         } else {
             __m128i block = counter_block(counter);
             count_up(&counter, 1);

@@ -21,6 +21,8 @@ typedef enum { NEEDS_NOTHING, NEEDS_NETTLE } KernelNeed;
 #define KERNELS(X) /* function, class, method, need */ \
     X(aes_decrypt_block, AESCrypt, "implDecryptBlock", NOTHING) \
     X(aes_encrypt_block, AESCrypt, "implEncryptBlock", NOTHING) \
+    X(aes_decrypt_each, ElectronicCodeBook, "implECBDecrypt", NOTHING) \
+    X(aes_encrypt_each, ElectronicCodeBook, "implECBEncrypt", NOTHING) \
     X(aes_decrypt_chain, CipherBlockChaining, "implDecrypt", NOTHING) \
     X(aes_encrypt_chain, CipherBlockChaining, "implEncrypt", NOTHING) \
     X(aes_apply_counter, CounterMode, "implCrypt", NOTHING) \
@@ -55,6 +57,7 @@ int64_t kernel_aes_encrypt_block(const Object *cipher, const Object *input, int3
                                  Object *output, int32_t output_start);
 typedef int64_t CipherModeKernel(Object *mode, const Object *input, int32_t input_start,
                                  int32_t size, Object *output, int32_t output_start);
+CipherModeKernel kernel_aes_decrypt_each, kernel_aes_encrypt_each;
 CipherModeKernel kernel_aes_decrypt_chain, kernel_aes_encrypt_chain, kernel_aes_apply_counter;
 
 /* ghash.c */

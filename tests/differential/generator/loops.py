@@ -106,8 +106,10 @@ class LoopWriter:
         self.rng = rng
         first = rng.choice(KINDS)
         self.kinds = {name: first if rng.random() < 0.7 else rng.choice(KINDS) for name in "abc"}
-        self.has_buffers = rng.random() < 0.15
-        if self.has_buffers and set(FLOATING) & set(self.kinds.values()):
+        self.has_buffers = rng.random() < 0.2
+        if self.has_buffers and rng.random() < 0.4:
+            self.kinds = dict.fromkeys("abc", "byte")
+        elif self.has_buffers and set(FLOATING) & set(self.kinds.values()):
             self.kinds = dict.fromkeys("abc", first)  # Java leaves the bits of a NaN open.
         self.declarations: list[str] = []
         self.results: list[str] = []
@@ -193,19 +195,34 @@ class LoopWriter:
             shifts[-1] += 1
         return [re.sub(r"\bi\b", f"(i + {shift})", store) for shift in shifts]
 
+    def wide_accesses(self, step: int) -> list[str]:
+        """Mostly of the size that the step has."""
+        title = {2: "Short", 4: "Int", 8: "Long"}.get(step, "Int")
+        first, second = (self.rng.choice(("i", "i + near", "i + 8")) for _ in range(2))
+        total = self.variable("long", "x")
+        store = f"a.put{title}({first}, ({title.lower()}) (b.get{title}({second}) * 3 + x));"
+        return self.rng.sample([store, f"{total} += b.get{title}(i);"], self.rng.randint(1, 2))
+
     def loop(self) -> list[str]:
-        step = self.rng.choice((1, 1, 1, 1, 1, 1, 2, 3, 4))
+        step = self.rng.choice((1, 1, 1, 1, 1, 1, 1, 2, 3, 4, 4, 8))
         equal = self.rng.choice(("", "", "="))
         header = f"int i = from, j = near; i <{equal} to; i += {step}, j += {step}"
         if self.rng.random() < 0.2:
             header = f"int i = to, j = near; i >{equal} from; i -= {step}, j++"
         if self.rng.random() < 0.15:
             statements = [self.count() for _ in range(self.rng.randint(0, 3))]
+        elif self.has_buffers and self.kinds["a"] == self.kinds["b"] == "byte":
+            statements = self.wide_accesses(step)
         elif step > 1 and self.rng.random() < 0.8:
             statements = self.repeated_store(step)
         else:
             statements = [self.statement() for _ in range(self.rng.choice((1, 1, 2, 3)))]
-        return [f"for ({header}) {{", *(f"    {line}" for line in statements), "}"]
+        body = [f"    {line}" for line in statements]
+        if self.rng.random() < 0.15:
+            start, test, steps = header.split(";")
+            body.append(f"   {steps.replace(',', ';')};")
+            return [f"{start};", "do {", *body, f"}} while ({test.strip()});"]
+        return [f"for ({header}) {{", *body, "}"]
 
     def method(self, number: int) -> str:
         loop = self.loop()

@@ -1,3 +1,4 @@
+// also: -XX:UseAVX=2
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -18,7 +19,7 @@ import javax.crypto.spec.SecretKeySpec;
 public class BulkKernels {
     static final Random RANDOM = new Random(1);
     static final int[] SIZES = {0, 1, 2, 3, 4, 7, 8, 11, 12, 13, 15, 16, 17, 31, 32, 33, 47, 48, 55,
-            56, 63, 64, 65, 111, 112, 127, 128, 129, 143, 144, 191, 192, 193, 255, 256, 257, 1000,
+            56, 63, 64, 65, 111, 112, 127, 128, 129, 143, 144, 191, 192, 193, 255, 256, 257, 512, 1000, 2048,
             6001};
 
     interface Work {
