@@ -148,12 +148,25 @@ static void name_phis(LoopCopier *copier, const Block *block, Node *const *value
     }
 }
 
+/* A later round's counter is reckoned on the way out, so that the rounds need no register for it.
+ */
+static Node *value_on_leaving(const LoopCopier *copier, Block *block, Node *value) {
+    bool is_later_count = value->operation == IR_ADD && value->id >= copier->id_count &&
+                          value->inputs[0]->block == copier->header &&
+                          value->inputs[0]->operation == IR_PHI && ir_is_constant(value->inputs[1]);
+    if (is_later_count) {
+        value = ir_duplicate(copier->graph, value);
+        ir_append(copier->graph, block, value);
+    }
+    return value;
+}
+
 void loop_copy_leave(LoopCopier *copier, Block *block) {
     Graph *graph = copier->graph;
     Node **values = ARENA_NEW(graph->arena, Node *, count_phis(copier->loop->header));
     LIST_APPEND(graph->arena, copier->exits, (Arrival){block, values});
     FOR_EACH_NODE(phi, copier->loop->header->phis) {
-        *values++ = copier->copies[phi->id];
+        *values++ = value_on_leaving(copier, block, copier->copies[phi->id]);
     }
 }
 

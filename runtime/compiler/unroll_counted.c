@@ -6,12 +6,14 @@
 
 #define ROUNDS 4
 #define MAX_NODES 32
+#define MAX_TINY_NODES 8 /* Such a loop takes twice the rounds. */
 
 static void unroll(Graph *graph, const Loop *loop, CountedLoop counted) {
+    int32_t rounds = loop_copy_is_possible(loop, NULL, MAX_TINY_NODES) ? 2 * ROUNDS : ROUNDS;
     LoopCopier copier = loop_copy_begin(graph, loop);
-    Node **counter = loop_copy_open_counted(&copier, &counted, counted.step * (ROUNDS - 1));
+    Node **counter = loop_copy_open_counted(&copier, &counted, counted.step * (rounds - 1));
     Node *first = *counter;
-    for (int32_t round = 1; round <= ROUNDS; round++) {
+    for (int32_t round = 1; round <= rounds; round++) {
         loop_copy_round(&copier, loop->header, round == 1);
         /* One addition from the first round's, it can go into a displacement. */
         *counter = ir_binary(graph, IR_ADD, first, ir_int(graph, round * counted.step));

@@ -87,6 +87,8 @@ static inline bool vector_step_lasts(const VectorStep *step) {
  * its counter. */
 bool vector_find_accesses(VectorPlan *plan);
 const VectorAccess *vector_access_of(const VectorPlan *plan, const Node *node);
+/* Whether it is the body's first store to its array. */
+bool vector_is_first_store(const VectorPlan *plan, const Node *node);
 /* Has `rounds` be 0 if they turn out to depend on each other within so many lanes. */
 void vector_require_independence(VectorPlan *plan, uint32_t lanes);
 /* If the plan repeats: whether the body does one thing at each index of the step, as far as can be

@@ -178,6 +178,35 @@ typedef struct {
     uint32_t compared;
 } Repetition;
 
+bool vector_is_first_store(const VectorPlan *plan, const Node *node) {
+    FOR_EACH(access, plan->accesses) {
+        if (access.node->operation == IR_STORE && access.node->inputs[0] == node->inputs[0]) {
+            return access.node == node;
+        }
+    }
+    return false;
+}
+
+/* The body may have its accesses in any order. So only the place that a store writes may be read
+ * for it, and nothing that is stored to another array. */
+static void require_any_order(const Repetition *repetition, const VectorAccess *access) {
+    VectorPlan *plan = repetition->plan;
+    Graph *graph = plan->graph;
+    FOR_EACH(store, plan->accesses) {
+        if (store.node == access->node || !vector_is_first_store(plan, store.node) ||
+            !may_meet(access->node, store.node)) {
+            continue;
+        }
+        Node *difference = ir_long(graph, 1);
+        if (store.node == repetition->first_store) {
+            difference = ir_binary(graph, IR_OR, distance_to(graph, access, &store),
+                                   ir_long(graph, access->stride - store.stride));
+        }
+        require_if_same_base(plan, access->node, store.node,
+                             (Test){IS_EQUAL, difference, ir_long(graph, 0)});
+    }
+}
+
 static bool repeats_access(const Repetition *repetition, const Node *first, const Node *later) {
     VectorPlan *plan = repetition->plan;
     Graph *graph = plan->graph;
@@ -185,14 +214,8 @@ static bool repeats_access(const Repetition *repetition, const Node *first, cons
     Node *distance = distance_to(graph, access, vector_access_of(plan, later));
     Node *wanted = ir_long(graph, (int64_t)repetition->index * access->stride);
     plan->rounds = rounds_if(plan, (Test){IS_EQUAL, distance, wanted});
-    /* The body may have its loads in any order, unless each is of the place that it then writes. */
-    const VectorAccess *store = vector_access_of(plan, repetition->first_store);
-    if (repetition->index == 1 && access != store && may_meet(first, store->node)) {
-        Node *size_difference = ir_long(graph, access->stride - store->stride);
-        Node *difference =
-            ir_binary(graph, IR_OR, distance_to(graph, access, store), size_difference);
-        require_if_same_base(plan, first, store->node,
-                             (Test){IS_EQUAL, difference, ir_long(graph, 0)});
+    if (repetition->index == 1) {
+        require_any_order(repetition, access);
     }
     return first->inputs[0] == later->inputs[0];
 }
@@ -219,18 +242,30 @@ static bool repeats(Repetition *repetition, const Node *first, const Node *later
     return first->value == later->value && first->condition == later->condition;
 }
 
-bool vector_require_repetition(VectorPlan *plan) {
-    Repetition repetition = {.plan = plan};
+static bool repeats_store(VectorPlan *plan, const Node *first_store) {
+    Repetition repetition = {.plan = plan, .first_store = first_store};
     FOR_EACH(access, plan->accesses) {
-        if (access.node->operation != IR_STORE) {
+        const Node *store = access.node;
+        if (store->operation != IR_STORE || store->inputs[0] != first_store->inputs[0]) {
             continue;
         }
-        if (repetition.first_store == NULL) {
-            repetition.first_store = access.node;
-        } else if (!repeats(&repetition, repetition.first_store, access.node)) {
+        if (store != first_store && !repeats(&repetition, first_store, store)) {
             return false;
         }
         repetition.index++;
     }
     return repetition.index == plan->counted.step;
+}
+
+bool vector_require_repetition(VectorPlan *plan) {
+    bool has_store = false;
+    FOR_EACH(access, plan->accesses) {
+        if (vector_is_first_store(plan, access.node)) {
+            if (!repeats_store(plan, access.node)) {
+                return false;
+            }
+            has_store = true;
+        }
+    }
+    return has_store;
 }

@@ -26,15 +26,12 @@ static bool match_shape(VectorPlan *plan) {
            counted->counter->type == TYPE_INT && counted->step >= -1 && counted->step <= MAX_STEP;
 }
 
-/* Where the body repeats, the first store stands for all, and needs only its own loads. */
+/* Where the body repeats, an array's first store stands for all, and needs only its own loads. */
 static void translate_accesses(VectorBuilder *builder) {
     const VectorPlan *plan = builder->plan;
     FOR_EACH(access, plan->accesses) {
-        if (!vector_plan_repeats(plan)) {
+        if (!vector_plan_repeats(plan) || vector_is_first_store(plan, access.node)) {
             vector_add_step_for(builder, access.node);
-        } else if (access.node->operation == IR_STORE) {
-            vector_add_step_for(builder, access.node);
-            return;
         }
     }
 }

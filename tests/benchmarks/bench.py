@@ -143,9 +143,8 @@ def time_steady_state(
 
 def time_long_runs(names: list[str], arguments: argparse.Namespace, vmctl: Path) -> None:
     options = shlex.split(arguments.options)
-    for name in names:
-        for row in long_runs.compare(name, arguments.jdk, vmctl, options, arguments.rounds):
-            print_row(*row)
+    for row in long_runs.compare(names, arguments.jdk, vmctl, options, arguments.rounds):
+        print_row(*row)
 
 
 def time_dex(names: list[str], arguments: argparse.Namespace, vmctl: Path) -> None:

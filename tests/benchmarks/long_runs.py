@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import fmean
@@ -82,10 +82,15 @@ def compilation_times(command: list[str]) -> list[float]:
     return times
 
 
-def compare(
+def compilation_rows(times: list[float]) -> Iterator[list[str]]:
+    yield ["compilations", "", str(len(times))]
+    yield ["average compilation", "", f"{fmean(times):.3f} ms"]
+
+
+def compare_program(
     name: str, jdk: Path, vmctl: Path, options: list[str], rounds: int
-) -> Iterator[list[str]]:
-    """Gives the rows of a table of medians. The VMs take turns."""
+) -> Generator[list[str], None, list[float]]:
+    """Gives the rows of a table of medians, and returns the times of the compilations."""
     library = PROGRAMS[name]
     arguments = prepare_javac(jdk) if library is None else prepare_driver(jdk, library)
     measure([str(vmctl), "launch", *options, *arguments])
@@ -99,5 +104,16 @@ def compare(
     yield [name, "stock", "ours", "ratio"]
     yield from usage.median_rows(usage.ROWS, figures)
     times = compilation_times([*ours, "-XX:+PrintCompilation", *arguments])
-    yield ["compilations", "", str(len(times))]
-    yield ["average compilation", "", f"{fmean(times):.3f} ms"]
+    yield from compilation_rows(times)
+    return times
+
+
+def compare(
+    names: list[str], jdk: Path, vmctl: Path, options: list[str], rounds: int
+) -> Iterator[list[str]]:
+    times: list[float] = []
+    for name in names:
+        times += yield from compare_program(name, jdk, vmctl, options, rounds)
+    if len(names) > 1:
+        yield ["all of these", "", ""]
+        yield from compilation_rows(times)

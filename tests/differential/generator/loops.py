@@ -188,12 +188,15 @@ class LoopWriter:
         return self.rng.choices(writers, (12, 6, 1, 1, 2))[0]()
 
     def repeated_store(self, step: int) -> list[str]:
-        """One that was unrolled by hand, now and then with a slip."""
-        store = self.store()
+        """One or two that were unrolled by hand, now and then with a slip."""
+        stores = [self.store() for _ in range(self.rng.randint(1, 2))]
         shifts = list(range(step))
         if self.rng.random() < 0.2:
             shifts[-1] += 1
-        return [re.sub(r"\bi\b", f"(i + {shift})", store) for shift in shifts]
+        pairs = [(shift, store) for shift in shifts for store in stores]
+        if self.rng.random() < 0.5:
+            pairs.sort(key=lambda pair: pair[1])
+        return [re.sub(r"\bi\b", f"(i + {shift})", store) for shift, store in pairs]
 
     def wide_accesses(self, step: int) -> list[str]:
         """Mostly of the size that the step has."""
