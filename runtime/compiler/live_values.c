@@ -5,11 +5,12 @@
 
 /* Without branches, which nothing would predict. */
 static inline void note_use(const Allocation *allocation, const Node *value, const Block *block) {
+    uint64_t *live = live_set_of(allocation, block);
     if (value != NULL) {
         bool comes_in =
             (value->block != NULL) & (value->block != block) & ((value->flags & NODE_VIRTUAL) == 0);
         uint32_t index = comes_in ? value->mark : 0;
-        live_set_of(allocation, block)[index / 64] |= (uint64_t)comes_in << index % 64;
+        live[index / 64] |= (uint64_t)comes_in << index % 64;
     }
 }
 

@@ -77,7 +77,7 @@ static void put_state(Emitter *emitter) {
     uint32_t object_count = 0;
     uint32_t frame_count = 0;
     const FrameState *frames = node->state;
-    for (; frames->method == NULL; frames = frames->next) {
+    for (; frames != NULL && frames->method == NULL; frames = frames->next) {
         object_count++;
     }
     for (const FrameState *frame = frames; frame != NULL; frame = frame->next) {
