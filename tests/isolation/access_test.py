@@ -2,13 +2,12 @@
 
 import contextlib
 import os
-import shutil
 import socket
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import BUILD, ServiceTest, WarmTest, needs_root
+from harness import ServiceTest, WarmTest, needs_root
 
 NOBODY = 65534
 
@@ -38,8 +37,8 @@ class FilesTest(ServiceTest):
         self.assertEqual([], os.listdir(self.home / "run"))
 
     def test_an_image_that_another_user_owns_or_can_write_is_refused(self) -> None:
-        self.program = self.copy_installation(with_image=False)
-        image = Path(shutil.copy(BUILD / "lib/boot.img", self.directory / "copy/lib"))
+        self.program = self.copy_installation()
+        image = self.directory / "copy/lib/boot.img"
         # Its builder would otherwise replace the image under test.
         self.write("vmctl/cache", "not a directory")
         foreign = [(NOBODY, 0o644, "none")] if os.geteuid() == 0 else []

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import (BUILD, PROBE, VMCTL, WITHOUT_CALL, ZYGOTED, Outcome, ServiceTest, children_of,
+from harness import (PROBE, VMCTL, WITHOUT_CALL, ZYGOTED, Outcome, ServiceTest, children_of,
                      is_alive, send_signal, shell, stopped)
 
 
@@ -76,8 +76,7 @@ class StartTest(ServiceTest):
 
     def test_without_any_variable_the_directory_is_below_tmp(self) -> None:
         self.enter_private_namespaces()
-        self.copy_installation(with_image=False)
-        shutil.copy(BUILD / "lib/boot.img", self.directory / "copy/lib")
+        self.copy_installation()
         shutil.copytree(PROBE[1], self.directory / "copy/classes")
         self.prepare("mount", "--bind", str(self.directory), "/tmp")
         self.program = "/tmp/copy/bin/vmctl"
@@ -148,7 +147,7 @@ class StartTest(ServiceTest):
         client = self.start(self.probe("say", "ready", "shell", "sleep 3; echo slept", "read"))
         pids = [self.daemon_pid(), *self.zygote_pids()]
         self.assertEqual("slept\n", self.read_line(client))
-        self.assertTrue(all(map(is_alive, pids)))
+        self.assertTrue(all(map(is_alive, pids)), self.log())
         self.finish(client)
         self.wait_for_death(*pids)
 

@@ -155,6 +155,7 @@ class FaultsTest(PupilTest):
 
     def test_a_native_library_that_is_replaced_in_a_copy_of_the_jdk(self) -> None:
         self.vmctl("stop")
+        self.program = self.copy_installation()
         self.enter_private_namespaces()
         original, copy = Path(JAVA).parents[1] / "lib", self.directory / "lib"
         shutil.copytree(original, copy, symlinks=True,

@@ -279,13 +279,17 @@ class ServiceTest(unittest.TestCase):
         return store
 
     def copy_installation(self, with_image: bool = True) -> str:
-        """Returns the copy's vmctl."""
+        """Returns the copy's vmctl.
+
+        A test that copies the JDK needs one: it renews the image's stamps, which would retire the
+        zygotes of the tests beside it.
+        """
         prefix = self.directory / "copy"
         for part in ("bin", "libexec"):
             shutil.copytree(BUILD / part, prefix / part)
         shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("boot.img*"))
         if with_image:
-            (prefix / "lib/boot.img").symlink_to(BUILD / "lib/boot.img")
+            shutil.copy(BUILD / "lib/boot.img", prefix / "lib")
         return str(prefix / "bin/vmctl")
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from harness import BUILD, needs_root
+from harness import needs_root
 from pupil import PUPIL, PupilTest, word
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -45,9 +45,10 @@ class ShippingTest(PupilTest):
         modules = (Path(os.environ["ZVM_JDK"]) / "lib/modules").resolve()
         copy = Path(shutil.copy2(modules, self.directory))
         self.vmctl("stop")
+        prefix = Path(self.copy_installation()).parents[1]
         self.enter_private_namespaces()
         self.prepare("mount", "--bind", str(copy), str(modules))
-        check = [str(BUILD / "libexec/zvm-image"), "check"]
+        check = [str(prefix / "libexec/zvm-image"), "check"]
         self.assertEqual(0, self.execute(check).status)
 
         with open(copy, "r+b") as file:
