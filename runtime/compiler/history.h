@@ -19,6 +19,7 @@ typedef struct {
     int32_t rounds_to_watch; /* Before one of its loops is chosen for on-stack replacement. */
     uint32_t outermost_pc;   /* The first of the loops that were seen meanwhile. */
     uint32_t throw_count;    /* Of exceptions that made its code deoptimize. */
+    uint32_t lost_bets;      /* Since its code was last withdrawn for them. */
     uint8_t *traps;          /* For each instruction, a bit for each Trap. */
     uint32_t *failures;      /* For each, how many exceptions compiled code has made there. */
 } History;

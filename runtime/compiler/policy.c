@@ -33,6 +33,9 @@
 #define NATIVE_CALLS_BETWEEN_SAMPLES 2003
 
 #define THROWS_BEFORE_RECOMPILING 4
+/* Profiling and compiling so much code takes about as long as one deoptimisation. */
+#define CODE_BYTES_PER_LOST_BET 32
+#define MAX_LOST_BETS 500
 #define DOUBT 12      /* Runs, for the square of the number of lost bets. */
 #define MAX_DOUBT 128 /* A callee's profile stops growing soon after this. */
 #define MAX_SPECULATIVE_COMPILES 30
@@ -333,6 +336,19 @@ void policy_recompile(const CompiledCode *code) {
     }
 }
 
+/* Code is kept until its lost bets have cost as much as new code would. In a loop they nest, and
+ * must leave depth for the code to come. */
+static bool is_worth_keeping(const CompiledCode *code) {
+    History *history = history_of(compiled_code_method(code));
+    if (options.mode == MODE_MIXED &&
+        frames_deoptimization_depth() < MAX_NESTED_DEOPTIMIZATIONS / 4 &&
+        history->lost_bets++ < MIN(code->size / CODE_BYTES_PER_LOST_BET, MAX_LOST_BETS)) {
+        return true;
+    }
+    history->lost_bets = 0;
+    return false;
+}
+
 void policy_note_trap(Safepoint safepoint, Trap trap) {
     const CompiledCode *code = safepoint.code;
     Method *method = compiled_code_method(code);
@@ -350,7 +366,8 @@ void policy_note_trap(Safepoint safepoint, Trap trap) {
     history_note_trap(frame.method, frame.pc, trap);
     bool throws = trap == TRAP_CHECK || trap == TRAP_EXCEPTION || trap == TRAP_INTRINSIC;
     if (method->compile_count >= MAX_COMPILES ||
-        (throws && ++history_of(method)->throw_count % THROWS_BEFORE_RECOMPILING != 0)) {
+        (throws ? ++history_of(method)->throw_count % THROWS_BEFORE_RECOMPILING != 0
+                : is_worth_keeping(code))) {
         return;
     }
     if (install_withdraw(code)) {

@@ -1,5 +1,7 @@
 /** Makes the compiler lose a bet in a loop that has a replaced object. */
 public class Bettor {
+    static final int ROUNDS = 100_000;
+
     static final class Total {
         int sum;
     }
@@ -15,9 +17,14 @@ public class Bettor {
 
     public static void main(String[] args) {
         int[] values = {1};
+        int losses = Integer.getInteger("losses", ROUNDS);
         long sum = 0;
-        for (int i = 0; i < 100_000; i++) {
-            sum += i % 2 == 0 ? add(values, 3) : add(null, 0);
+        for (int i = 0; i < ROUNDS; i++) {
+            if (i % 2 == 0) {
+                sum += add(values, 3);
+            } else {
+                sum += add(i < ROUNDS - 2 * losses ? values : null, 0);
+            }
         }
         System.out.println(sum);
     }

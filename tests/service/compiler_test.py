@@ -16,6 +16,9 @@ class CompilerTest(ServiceTest):
     def test_a_lost_bet_is_not_made_again(self) -> None:
         self.assertEqual(1, self.run_bettor().output.count("trap HOISTED"))
 
+    def test_code_outlives_a_bet_that_is_lost_once(self) -> None:
+        self.assertNotIn("trap", self.run_bettor("-Dlosses=1").output)
+
     def test_a_dump_has_the_graph_and_all_the_machine_code(self) -> None:
         outcome = self.run_bettor("-XX:DumpMethod=Bettor.add")
         self.assertIn("After layout:", outcome.errors)
