@@ -12,8 +12,8 @@
 #define HOT_SIZE 130
 #define MAX_DEPTH 12
 #define MAX_FORCED_DEPTH 60
-#define NODE_BUDGET 1200
-#define FLAT_NODE_BUDGET 260 /* Outside long loops, more costs more than it gains. */
+#define NODE_BUDGET 800
+#define FLAT_NODE_BUDGET 200 /* Outside long loops, more costs more than it gains. */
 #define MAX_NODES_FORGIVEN (3 * NODE_BUDGET)
 #define NODES_PER_INSTRUCTION 2
 #define FORCED_NODE_BUDGET 12000

@@ -21,6 +21,8 @@
 #define CALLEE_PROFILE_SPAN (3 * HOTNESS_PERIOD)
 /* Compiling so much code takes about as long as interpreting for one period. */
 #define CODE_BYTES_PER_PERIOD 256
+#define MAX_PATIENCE                                                                               \
+    4 /* How many times as long a method waits whose profiles kept falling short. */
 #define WATCHED_ROUNDS 256
 #define MAX_PROFILED_CALLEE_SIZE 130
 #define CALLS_BEFORE_PROFILING 24
@@ -176,11 +178,14 @@ void compiler_notice_call(Thread *self, Method *method) {
 }
 
 /* Code that is entered in an inner loop has that loop twice. So the interpreter looks at each of
- * the next rounds, and the outermost loop that it comes to gets the code. */
+ * the next rounds, and the outermost loop that it comes to gets the code. A method that has code
+ * for its later calls gets more only if this call lasts as long as compiling that took. */
 static void watch_round(Thread *self, Method *method, uint32_t pc) {
     History *history = history_of(method);
     if (history->rounds_to_watch <= 0) {
-        history->rounds_to_watch = WATCHED_ROUNDS;
+        const CompiledCode *code = LOAD_ACQUIRE(&method->compiled);
+        bool has_jit_code = options.mode == MODE_MIXED && code != NULL && !code->is_image_code;
+        history->rounds_to_watch = WATCHED_ROUNDS + (has_jit_code ? (int32_t)code->size : 0);
         history->outermost_pc = pc;
     }
     uint32_t outermost = history->outermost_pc = MIN(history->outermost_pc, pc);
@@ -241,7 +246,9 @@ static void profile_again(const CompiledCode *code) {
     Method *method = compiled_code_method(code);
     method->hotness = HOT - PROFILE_SPAN;
     if (options.mode == MODE_MIXED) {
-        history_of(method)->periods_to_wait = (int32_t)(code->size / CODE_BYTES_PER_PERIOD);
+        uint32_t patience = MIN(MAX(method->compile_count, 1), MAX_PATIENCE);
+        history_of(method)->periods_to_wait =
+            (int32_t)(code->size / CODE_BYTES_PER_PERIOD * patience);
     }
 }
 
@@ -340,6 +347,7 @@ void policy_recompile(const CompiledCode *code) {
  * must leave depth for the code to come. */
 static bool is_worth_keeping(const CompiledCode *code) {
     History *history = history_of(compiled_code_method(code));
+    history->rounds_to_watch = 0; /* Those that an earlier call took say nothing of this one. */
     if (options.mode == MODE_MIXED &&
         frames_deoptimization_depth() < MAX_NESTED_DEOPTIMIZATIONS / 4 &&
         history->lost_bets++ < MIN(code->size / CODE_BYTES_PER_LOST_BET, MAX_LOST_BETS)) {
