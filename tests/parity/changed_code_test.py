@@ -83,6 +83,7 @@ class ChangedCodeTest(WarmTest):
     def test_a_changed_jdk_retires_the_zygote_while_its_apps_go_on(self) -> None:
         self.enter_private_namespaces()
         self.vmctl("stop")
+        self.program = self.copy_installation()
         self.warm_up()
         write_jar(self.directory / "probe.jar", probe_classes(), Main_Class="Probe")
         old = [self.daemon_pid(), *self.zygote_pids()]
