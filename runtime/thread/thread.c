@@ -17,6 +17,7 @@
 #define RECORD_PAGE_COLORS 512
 #define RECORD_LINE_COLORS 47
 #define SPINS_BEFORE_SLEEP 256
+#define SPINS_BETWEEN_LOOKS 64
 #define MAX_VAIN_SPINS 8
 
 typedef enum { ALARM_SILENT, ALARM_RUNG, ALARM_SLEEPING } AlarmState;
@@ -187,12 +188,13 @@ static bool set_alarm(Thread *thread, uint32_t state) {
 }
 
 /* A thread that hands work over often answers sooner than the kernel could wake this one. Where it
- * keeps failing to, only one wait in so many begins by spinning. */
+ * keeps failing to, only one wait in so many begins by spinning. It looks seldom: back at once, it
+ * would fight a lock's owner for every entry. */
 static void spin_for_alarm(Thread *self) {
     if (self->vain_spins < MAX_VAIN_SPINS || self->vain_spins % MAX_VAIN_SPINS == 0) {
-        for (int i = 0; i < SPINS_BEFORE_SLEEP; i++) {
+        for (int i = 1; i <= SPINS_BEFORE_SLEEP; i++) {
             spin_pause();
-            if (LOAD_ACQUIRE(&self->alarm) != ALARM_SILENT) {
+            if (i % SPINS_BETWEEN_LOOKS == 0 && LOAD_ACQUIRE(&self->alarm) != ALARM_SILENT) {
                 self->vain_spins = 0;
                 return;
             }
