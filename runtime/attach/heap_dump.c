@@ -42,7 +42,7 @@ static const uint8_t type_codes[] = {
 typedef struct {
     HprofFile file;
     Arena arena;
-    uint8_t *written_bits; /* One for each word of metadata: a name or class that the file has. */
+    uint64_t *written_bits; /* One for each word of metadata: a name or class that the file has. */
     LIST(const Class *) classes;
     uint32_t thread_serial;
     uint64_t frame_count;

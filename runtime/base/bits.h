@@ -3,13 +3,17 @@
 
 #include "base/common.h"
 
-static inline bool bits_have(const uint8_t *bits, size_t number) {
-    return (bits[number / 8] & 1 << number % 8) != 0;
+static inline bool bits_have(const uint64_t *bits, size_t number) {
+    return (bits[number / 64] >> number % 64 & 1) != 0;
 }
 
 /* True if the number is new. */
-static inline bool bits_add(uint8_t *bits, size_t number) {
+static inline bool bits_add(uint64_t *bits, size_t number) {
     bool is_new = !bits_have(bits, number);
-    bits[number / 8] |= (uint8_t)(1 << number % 8);
+    bits[number / 64] |= UINT64_C(1) << number % 64;
     return is_new;
+}
+
+static inline void bits_remove(uint64_t *bits, size_t number) {
+    bits[number / 64] &= ~(UINT64_C(1) << number % 64);
 }

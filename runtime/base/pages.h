@@ -13,9 +13,9 @@ void *pages_try_reserve(uintptr_t address, size_t size); /* NULL on failure. */
 size_t pages_afford(size_t ceiling);
 /* False if such a limit leaves no more than the VM may yet need for itself. */
 bool pages_have_headroom(void);
-/* Takes the faults of a first write now. The bounds are multiples of the page size. */
 /* Has malloc keep a few freed megabytes, for the buffers that native code makes again and again. */
 void pages_keep_freed_blocks(void);
+/* Takes the faults of a first write now. The bounds are multiples of the page size. */
 void pages_populate(void *start, size_t size);
 void pages_prefer_huge(void *start, size_t size, bool huge);
 /* Gives the huge pages that lie wholly within the range back to the system. They read as zero. */

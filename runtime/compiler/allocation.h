@@ -89,18 +89,6 @@ static inline uint64_t *live_set_of(const Allocation *allocation, const Block *b
     return allocation->live_in + (size_t)block->order * allocation->live_words;
 }
 
-static inline bool live_set_has(const uint64_t *set, uint32_t index) {
-    return (set[index / 64] >> index % 64 & 1) != 0;
-}
-
-static inline void live_set_add(uint64_t *set, uint32_t index) {
-    set[index / 64] |= (uint64_t)1 << index % 64;
-}
-
-static inline void live_set_remove(uint64_t *set, uint32_t index) {
-    set[index / 64] &= ~((uint64_t)1 << index % 64);
-}
-
 static inline bool has_lifetime(const Node *node) {
     return node != NULL && node->block != NULL && (node->flags & NODE_VIRTUAL) == 0;
 }

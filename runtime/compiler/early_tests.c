@@ -20,8 +20,7 @@ bool early_tests_add(Graph *graph) {
     bool changed = false;
     FOR_EACH(loop, graph->loops) {
         CountedLoop counted;
-        bool is_wanted = loop->header->is_long_loop && !graph->is_irreducible &&
-                         !counted_loop_match(loop, &counted);
+        bool is_wanted = loop_is_worth_tuning(graph, loop) && !counted_loop_match(loop, &counted);
         const Block *test = is_wanted ? counted_loop_find_late_test(loop, &counted) : NULL;
         if (test != NULL && loop_copy_suits_counter(&counted) &&
             loop_copy_is_possible(loop, test, MAX_NODES)) {

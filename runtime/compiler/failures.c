@@ -74,7 +74,7 @@ Object *failure_make(Thread *self, Safepoint safepoint, int32_t first, int32_t s
     JavaFrame frame = frames_innermost(safepoint);
     Object *exception = failure_shared(frame, failure);
     if (exception != NULL) {
-        policy_recompile(safepoint.code);
+        withdrawal_recompile(safepoint.code);
         return exception;
     }
     throw_failure(self, failure, first, second);

@@ -230,6 +230,16 @@ bool loop_is_straight(const Loop *loop) {
     return loop_staying_successor(loop, loop->header) != NULL;
 }
 
+bool loop_is_worth_tuning(const Graph *graph, const Loop *loop) {
+    return loop->header->is_long_loop && !graph->is_irreducible;
+}
+
+Node *loop_reopen_entry(Graph *graph, const Loop *loop) {
+    graph->current = loop->header->predecessors.items[0];
+    ir_forget(graph);
+    return ir_reopen(graph->current);
+}
+
 void loop_leave_at_once(Graph *graph, const Loop *loop) {
     Node *branch = loop->header->last;
     bool stays_if_true = loop_contains(loop, loop->header->successors.items[0]);

@@ -395,6 +395,10 @@ Block *loop_staying_successor(const Loop *loop, const Block *block);
 bool loop_runs_every_round(const Loop *loop, const Block *block);
 /* Whether the header's test is its only branch. */
 bool loop_is_straight(const Loop *loop);
+/* Whether its profile shows many rounds, and it is sure to have a single entry. */
+bool loop_is_worth_tuning(const Graph *graph, const Loop *loop);
+/* Makes the block before the loop the current one, and returns its terminator, taken off. */
+Node *loop_reopen_entry(Graph *graph, const Loop *loop);
 /* Has the header's test fail, so that simplify_values removes the rest of the loop. */
 void loop_leave_at_once(Graph *graph, const Loop *loop);
 

@@ -1,3 +1,4 @@
+#include "base/bits.h"
 #include "compiler/allocation.h"
 
 static bool is_defined_at_start(const Node *node) {
@@ -60,8 +61,8 @@ typedef struct {
 } Walk;
 
 static void open_range(const Walk *walk, uint32_t index, uint32_t to) {
-    if (!live_set_has(walk->open, index)) {
-        live_set_add(walk->open, index);
+    if (!bits_have(walk->open, index)) {
+        bits_add(walk->open, index);
         Lifetime *lifetime = &walk->allocation->lifetimes[index];
         LiveRange *range = ARENA_NEW(walk->allocation->graph->arena, LiveRange, 1);
         *range = (LiveRange){lifetime->ranges, 0, to};
@@ -71,7 +72,7 @@ static void open_range(const Walk *walk, uint32_t index, uint32_t to) {
 }
 
 static void close_range(const Walk *walk, uint32_t index, uint32_t from) {
-    live_set_remove(walk->open, index);
+    bits_remove(walk->open, index);
     walk->allocation->lifetimes[index].ranges->from = from;
 }
 
@@ -150,7 +151,7 @@ static void enter_block(const Walk *walk, const Block *block, uint64_t *live_out
         FOR_EACH_NODE(phi, successor->phis) {
             const Node *input = phi->inputs[edge];
             if (has_lifetime(input)) {
-                live_set_add(live_out, input->mark);
+                bits_add(live_out, input->mark);
                 lifetime_of(allocation, input)->partner = lifetime_of(allocation, phi);
             }
         }
@@ -159,7 +160,7 @@ static void enter_block(const Walk *walk, const Block *block, uint64_t *live_out
         for (uint64_t changed = live_out[word] ^ walk->open[word]; changed != 0;
              changed &= changed - 1) {
             uint32_t index = word * 64 + __builtin_ctzll(changed);
-            (live_set_has(live_out, index) ? open_range : close_range)(walk, index, block->to);
+            (bits_have(live_out, index) ? open_range : close_range)(walk, index, block->to);
         }
     }
 }

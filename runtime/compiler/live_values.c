@@ -1,4 +1,5 @@
 /* Which values are live at the start of each block: a backward flow of bit sets. */
+#include "base/bits.h"
 #include "compiler/allocation.h"
 
 #include <string.h>
@@ -46,7 +47,7 @@ void live_values_after(const Allocation *allocation, const Block *block, uint64_
 static void remove_own_values(const Allocation *allocation, const Block *block, uint64_t *live) {
     uint32_t end = allocation->first_lifetimes[block->order + 1];
     for (uint32_t index = allocation->first_lifetimes[block->order]; index < end; index++) {
-        live_set_remove(live, index);
+        bits_remove(live, index);
     }
 }
 

@@ -207,13 +207,11 @@ static void copy_block(LoopCopier *copier, const Block *block, const Block *stay
 }
 
 LoopCopier loop_copy_begin(Graph *graph, const Loop *loop) {
-    Block *before = loop->header->predecessors.items[0];
-    before->successors.count = 0;
-    graph->current = before;
-    ir_forget(graph);
+    const Node *terminator = loop_reopen_entry(graph, loop);
+    graph->current->successors.count = 0;
     LoopCopier copier = {.graph = graph,
                          .loop = loop,
-                         .entry_state = ir_reopen(before)->state,
+                         .entry_state = terminator->state,
                          .id_count = graph->node_count,
                          .copies = ARENA_NEW(graph->arena, Node *, graph->node_count),
                          .ends = ARENA_NEW(graph->arena, Block *, graph->order.count)};

@@ -80,8 +80,7 @@ static void drop_replaced_nodes(Graph *graph, const Loop *loop) {
 }
 
 void loop_carry_memory(Graph *graph, const Loop *loop) {
-    if (!loop->header->is_long_loop || loop->has_inner_loop || loop->has_barrier ||
-        graph->is_irreducible) {
+    if (!loop_is_worth_tuning(graph, loop) || loop->has_inner_loop || loop->has_barrier) {
         return;
     }
     uint32_t count = 0;
@@ -127,7 +126,7 @@ static Node *new_derived_value(Graph *graph, const Loop *loop, Node *phi, Node *
 
 void loop_derive_from_counter(Graph *graph, const Loop *loop, Node *counter) {
     Block *header = loop->header;
-    if (!header->is_long_loop || loop->has_inner_loop || graph->is_irreducible) {
+    if (!loop_is_worth_tuning(graph, loop) || loop->has_inner_loop) {
         return;
     }
     bool has_derived = false;

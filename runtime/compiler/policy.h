@@ -5,15 +5,17 @@
 #include "compiler/runtime.h"
 
 /* policy.c */
-void policy_note_trap(Safepoint safepoint, Trap trap);
-/* For JIT code that is still right, but could now be faster. */
-void policy_recompile(const CompiledCode *code);
-/* At a poll of image code. True if the frame is in a hot loop, and should leave that code. */
-bool policy_take_sample(Thread *self, const ExitFrame *exit);
 /* Compiled code calls this native method through the bridge. */
 void policy_notice_native_call(Method *method);
 /* The arena is empty, but may have room of its own to start with. */
 void policy_compile(Thread *self, Method *method, uint32_t osr_pc, Arena arena);
+
+/* withdrawal.c */
+void withdrawal_note_trap(Safepoint safepoint, Trap trap);
+/* For JIT code that is still right, but could now be faster. */
+void withdrawal_recompile(const CompiledCode *code);
+/* At a poll of image code. True if the frame is in a hot loop, and should leave that code. */
+bool withdrawal_take_sample(Thread *self, const ExitFrame *exit);
 
 /* queue.c: the background thread. */
 void queue_add(Method *method, uint32_t osr_pc);

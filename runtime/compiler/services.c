@@ -87,7 +87,7 @@ static void clone_object(Thread *self, ExitFrame *exit) {
 }
 
 static void poll(Thread *self, ExitFrame *exit) {
-    bool wants_interpreter = self->polls_until_sample < 0 && policy_take_sample(self, exit);
+    bool wants_interpreter = self->polls_until_sample < 0 && withdrawal_take_sample(self, exit);
     bool is_asked =
         (uintptr_t)(exit->return_slot + 1) <= __atomic_load_n(&self->stack_limit, __ATOMIC_RELAXED);
     if ((!is_asked || thread_poll_slow(self)) && wants_interpreter) {
@@ -138,7 +138,7 @@ static void exit_monitor(Thread *self, ExitFrame *exit) {
 
 static void trap(Thread *self, ExitFrame *exit) {
     Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
-    policy_note_trap(safepoint, safepoint.flags & RECORD_TRAP_MASK);
+    withdrawal_note_trap(safepoint, safepoint.flags & RECORD_TRAP_MASK);
     frames_deoptimize(self, exit);
 }
 
@@ -146,7 +146,7 @@ static void trap(Thread *self, ExitFrame *exit) {
 static void resume(Thread *self, ExitFrame *exit) {
     Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
     if (!safepoint.is_invalid) {
-        policy_note_trap(safepoint, TRAP_EXCEPTION);
+        withdrawal_note_trap(safepoint, TRAP_EXCEPTION);
     }
     frames_deoptimize(self, exit);
 }

@@ -104,10 +104,7 @@ static Node *count_rounds_before_last(Graph *graph, const CountedLoop *counted) 
 
 static void skip_rounds(Graph *graph, const Loop *loop, const CountedLoop *counted,
                         bool skips_all) {
-    Block *before = loop->header->predecessors.items[0];
-    Node *terminator = ir_reopen(before);
-    graph->current = before;
-    ir_forget(graph);
+    Node *terminator = loop_reopen_entry(graph, loop);
     Node *rounds = skips_all ? counted_loop_distance(graph, counted)
                              : count_rounds_before_last(graph, counted);
     FOR_EACH_NODE(phi, loop->header->phis) {
@@ -115,7 +112,7 @@ static void skip_rounds(Graph *graph, const Loop *loop, const CountedLoop *count
             advance(graph, loop, phi, rounds);
         }
     }
-    ir_append(graph, before, terminator);
+    ir_append(graph, graph->current, terminator);
     loop->header->is_long_loop = false;
 }
 

@@ -3,10 +3,7 @@
  * interpreted for a few hundred calls, and then gets its code back. */
 #pragma once
 
-#include "bytecode/code.h"
-
-/* In Method.compiler_state, above the bits of policy.c: it was compiled from a learned profile. */
-enum { STATE_LEARNED = 1 << 7 };
+#include "compiler/method_state.h"
 
 static inline bool study_is_learned(const Method *method) {
     return (method->compiler_state & STATE_LEARNED) != 0;

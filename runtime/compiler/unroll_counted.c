@@ -26,9 +26,8 @@ bool unroll_counted_loops(Graph *graph) {
     bool changed = false;
     FOR_EACH(loop, graph->loops) {
         CountedLoop counted;
-        if (loop->header->is_long_loop && !graph->is_irreducible &&
-            counted_loop_match(loop, &counted) && loop_copy_suits_counter(&counted) &&
-            loop_copy_is_possible(loop, NULL, MAX_NODES)) {
+        if (loop_is_worth_tuning(graph, loop) && counted_loop_match(loop, &counted) &&
+            loop_copy_suits_counter(&counted) && loop_copy_is_possible(loop, NULL, MAX_NODES)) {
             unroll(graph, loop, counted);
             changed = true;
         }

@@ -43,8 +43,8 @@ static void unswitch(Graph *graph, const Loop *loop, const Block *branch) {
 bool unswitch_loops(Graph *graph) {
     bool changed = false;
     FOR_EACH(loop, graph->loops) {
-        bool is_wanted = loop->header->is_long_loop && !graph->is_irreducible &&
-                         loop_copy_is_possible(loop, NULL, MAX_NODES);
+        bool is_wanted =
+            loop_is_worth_tuning(graph, loop) && loop_copy_is_possible(loop, NULL, MAX_NODES);
         const Block *branch = is_wanted ? find_invariant_branch(loop) : NULL;
         if (branch != NULL) {
             unswitch(graph, loop, branch);

@@ -171,21 +171,20 @@ static void try_to_vectorize(VectorPlan *plan, bool uses_avx512) {
 }
 
 bool vectorize_loops(Compilation *compilation) {
+    if (compilation->for_image) { /* Its loops have polls. */
+        return false;
+    }
     Graph *graph = &compilation->graph;
     uint32_t node_count = graph->node_count;
     FOR_EACH(loop, graph->loops) {
         VectorPlan plan = {.graph = graph, .loop = loop};
-        /* The loops of image code have polls. */
-        if (compilation->for_image || !match_shape(&plan)) {
+        if (!match_shape(&plan)) {
             continue;
         }
-        Block *before = loop->header->predecessors.items[0];
-        Node *terminator = ir_reopen(before);
-        graph->current = before;
-        ir_forget(graph);
+        Node *terminator = loop_reopen_entry(graph, loop);
         bool may_be_long = loop->header->is_long_loop || !compilation->uses_profile;
         try_to_vectorize(&plan, may_be_long && processor_has_avx512());
-        ir_append(graph, before, terminator);
+        ir_append(graph, graph->current, terminator);
     }
     return graph->node_count != node_count;
 }

@@ -11,7 +11,7 @@ typedef struct {
     GraphWalk *request;
     bool sweeps;     /* It takes the objects that may move in the order of their addresses. */
     bool has_unseen; /* Among the slots of the object in hand. */
-    uint8_t *seen_bits;
+    uint64_t *seen_bits;
     Arena arena;
     LIST(Ref) waiting;
     Edge edge; /* The latest, which has much in common with the next. */

@@ -93,7 +93,8 @@ void heap_free_weak_cell(Handle cell);
 bool heap_is_weak_cell(const Ref *handle);
 
 /* The classes of the arrays that hold cells and fill holes, before the first cell is made. */
-void heap_set_own_classes(Class *object_array_class, Class *long_array_class);
+void heap_set_cell_class(Class *object_array_class);
+void heap_set_hole_class(Class *long_array_class);
 
 void heap_collect_fully(Thread *self);
 /* Before a class is defined in a zone. False means an exception is pending. */

@@ -15,8 +15,9 @@ typedef struct {
     uint8_t *gap;
     uint8_t *start;
     uint8_t *end;
-    uint32_t age;
+    uint32_t age; /* The collections since it became an array or a hole. */
     StretchState state;
+    bool needs_header; /* A hole that is new, or has grown. */
 } Stretch;
 
 static Stretch stretches[MAX_STRETCHES]; /* By address. */
@@ -24,7 +25,7 @@ static uint32_t stretch_count;
 static size_t bytes_since_collection;
 PERSISTENT static Class *hole_class;
 
-void large_arrays_set_hole_class(Class *long_array_class) {
+void heap_set_hole_class(Class *long_array_class) {
     hole_class = long_array_class;
 }
 
@@ -74,8 +75,8 @@ uint8_t *large_arrays_take_hole(size_t size, uint8_t **end) {
             continue;
         }
         uint8_t *start = hole->start + (size_of(hole) - size) / CARD_BYTES * CARD_BYTES;
-        Stretch taken = {start == hole->start ? hole->gap : start, start, hole->end, 0,
-                         STRETCH_WATCHED};
+        Stretch taken = {start == hole->start ? hole->gap : start, start, hole->end,
+                         .state = STRETCH_WATCHED};
         heap.hole_bytes -= size_of(&taken);
         hole->end = start;
         if (start == hole->start) {
@@ -91,7 +92,7 @@ uint8_t *large_arrays_take_hole(size_t size, uint8_t **end) {
 }
 
 void large_arrays_add(uint8_t *gap, uint8_t *start, size_t size) {
-    insert((Stretch){gap, start, start + size, 0, STRETCH_WATCHED});
+    insert((Stretch){gap, start, start + size, .state = STRETCH_WATCHED});
 }
 
 bool large_arrays_are_due(size_t size) {
@@ -122,7 +123,8 @@ WatchedRange large_arrays_begin(void) {
     for (uint32_t i = stretch_count; i-- > 0;) {
         const Class *class = object_class((Object *)stretches[i].start);
         bool is_primitive = class_has(class, CLASS_ARRAY) && class->element_type != TYPE_REFERENCE;
-        if (stretches[i].state != STRETCH_HOLE && (!is_primitive || ++stretches[i].age > MAX_AGE)) {
+        stretches[i].age++;
+        if (stretches[i].state != STRETCH_HOLE && (!is_primitive || stretches[i].age > MAX_AGE)) {
             give_up(i);
         }
     }
@@ -157,6 +159,7 @@ static void join_holes(void) {
         heap.hole_bytes += first[1].start - first->end;
         first->end = first[1].end;
         first->age = 0;
+        first->needs_header = true;
         remove_at(i + 1);
     }
 }
@@ -167,6 +170,7 @@ void large_arrays_free_unreached(void) {
         if (stretch->state == STRETCH_WATCHED) {
             stretch->state = STRETCH_HOLE;
             stretch->age = 0;
+            stretch->needs_header = true;
             heap.hole_bytes += size_of(stretch);
         } else if (stretch->state == STRETCH_REACHED) {
             stretch->state = STRETCH_WATCHED;
@@ -175,7 +179,8 @@ void large_arrays_free_unreached(void) {
     join_holes();
     for (uint32_t i = 0; i < stretch_count; i++) {
         Stretch *hole = &stretches[i];
-        if (hole->state == STRETCH_HOLE && hole->age++ == 0) { /* It is new, or has grown. */
+        if (hole->needs_header) {
+            hole->needs_header = false;
             write_hole_header(hole);
             cards_note_old_object(hole->start, size_of(hole));
         }

@@ -14,8 +14,6 @@ typedef struct {
     Ref length;
 } WatchedRange;
 
-void large_arrays_set_hole_class(Class *long_array_class);
-
 /* These three need the old generation's lock. The first gives NULL, or memory that is not zeroed
  * and that reaches to `*end`. */
 uint8_t *large_arrays_take_hole(size_t size, uint8_t **end);

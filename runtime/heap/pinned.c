@@ -1,7 +1,7 @@
 /* Objects that never move, and the cells in which the VM keeps references. */
 #include "base/arena.h"
 #include "base/lock.h"
-#include "heap/large_arrays.h"
+#include "heap/collector.h"
 
 #define CELLS_PER_BLOCK 124 /* With its header, a block is as long as a card. */
 #define CELLS_PER_ZONE_BLOCK 12
@@ -50,9 +50,8 @@ Space pinned_space(void) {
     return window.spaces[SPACE_PINNED];
 }
 
-void heap_set_own_classes(Class *object_array_class, Class *long_array_class) {
+void heap_set_cell_class(Class *object_array_class) {
     cell_class = object_array_class;
-    large_arrays_set_hole_class(long_array_class);
 }
 
 static Object *allocate_block_locked(Zone *zone, int32_t cell_count) {

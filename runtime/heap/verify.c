@@ -7,8 +7,8 @@
 
 typedef struct {
     const char *moment;
-    uint8_t *start_bits; /* One for each word, set where an object starts. */
-    Object *holder;      /* NULL while the roots are checked. */
+    uint64_t *start_bits; /* One for each word, set where an object starts. */
+    Object *holder;       /* NULL while the roots are checked. */
 } Verifier;
 
 static _Noreturn void report(const Verifier *verifier, const Ref *slot, const char *fault) {

@@ -26,7 +26,7 @@ static LIST(Class *) chosen_classes;
 static LIST(Method *) chosen_methods;
 static uint32_t linked_methods; /* How many of those have had their sites linked. */
 /* A bit for each place in the metadata where a Class or Method may start. */
-static uint8_t *chosen_bits;
+static uint64_t *chosen_bits;
 
 /* True the first time that it is asked about an item. */
 static bool choose(const void *item) {

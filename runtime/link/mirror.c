@@ -80,7 +80,8 @@ static void complete_early_class(Class *class, UNUSED void *context) {
 void mirror_start(Class *object_array_class, Class *long_array_class) {
     reference_holder_class = object_array_class;
     primitive_holder_class = long_array_class;
-    heap_set_own_classes(object_array_class, long_array_class);
+    heap_set_cell_class(object_array_class);
+    heap_set_hole_class(long_array_class);
     link_visit_classes(complete_early_class, NULL);
 }
 

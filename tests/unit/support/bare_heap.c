@@ -47,7 +47,8 @@ Thread *bare_heap_create(uint64_t max_heap) {
     options.max_heap = max_heap;
     space_create_all();
     create_classes();
-    heap_set_own_classes(bare_classes.object_array, new_array_class("[J", TYPE_LONG));
+    heap_set_cell_class(bare_classes.object_array);
+    heap_set_hole_class(new_array_class("[J", TYPE_LONG));
     heap_create();
     return thread_attach();
 }
