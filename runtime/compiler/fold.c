@@ -160,6 +160,12 @@ static Node *fold_integer_binary(Graph *graph, Node *node) {
     IrOperation operation = node->operation;
     Node *left = node->inputs[0];
     Node *right = node->inputs[1];
+    /* The library shifts lengths by a string's coder, which it has just compared with another. */
+    if (operation >= IR_SHIFT_LEFT && operation <= IR_SHIFT_RIGHT_UNSIGNED &&
+        !ir_is_constant(right)) {
+        Range counts = facts_range(graph->current, right);
+        return counts.low == counts.high ? with_constant(graph, operation, left, counts.low) : NULL;
+    }
     if (ir_is_constant(right)) {
         if (right->value == 0 && (operation == IR_DIVIDE || operation == IR_REMAINDER)) {
             return right; /* The check before it always throws. */

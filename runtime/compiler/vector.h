@@ -1,6 +1,7 @@
 /* runtime/compiler/vector.h: the body of a VECTOR_LOOP node, and how it is put together.
  * The node runs the rounds from its first input up to its second, which are longs, with a round in
  * each lane. It leaves what those rounds bring to each accumulator in Thread.vector_results.
+ * A search has none. It stops at the first round that would leave the loop, and leaves its counter.
  * Every step has the same number of lanes: the widest fill a vector, and the others half of one.
  * Lanes of one or two bytes hold the low bits of ints, and occur only without any other type. */
 #pragma once
@@ -21,6 +22,7 @@ typedef uint8_t StepNumber; /* From 1; 0 is none. */
  *  - PHI is an accumulator, which starts with an input. `value` is the operation that reduces it.
  *  - EXCHANGE gives the accumulator that is its first operand the value of the second.
  *  - PARAMETER is the counter.
+ *  - COMPARE sets all bits of the lanes where `value` holds, which is IS_EQUAL or IS_GREATER.
  *  - A shift without a second operand has its count in `value`. */
 typedef struct {
     IrOperation operation;
@@ -35,6 +37,7 @@ typedef struct {
 
 typedef struct VectorProgram {
     bool uses_avx512; /* Its masks let it run any number of rounds, and not only whole vectors. */
+    bool is_search;   /* Its last step sets the lanes whose rounds would leave. */
     uint32_t lanes;
     StepNumber last;
     VectorStep steps[1 + MAX_VECTOR_STEPS];
@@ -53,6 +56,7 @@ typedef struct {
     const Loop *loop;
     CountedLoop counted;
     LIST(VectorAccess) accesses; /* In the order of the body. */
+    LIST(Test) exits;            /* What leaves a search, besides the test of the counter. */
     /* Each round takes a step of one wide element, as over the bytes of a buffer. The node then
      * counts rounds from 0. Otherwise it has the loop's counter, and takes steps of 1. */
     bool counts_rounds;
@@ -83,7 +87,10 @@ static inline bool vector_step_lasts(const VectorStep *step) {
            step->operation == IR_PHI;
 }
 
-/* vector_accesses.c. False if the loop does anything but compute, and access memory in step with
+/* vector_accesses.c. False if the body forks, or has exits and yet is no search: that only reads
+ * elements, all before its first exit. */
+bool vector_find_exits(VectorPlan *plan);
+/* False if the loop does anything but compute, and access memory in step with
  * its counter. */
 bool vector_find_accesses(VectorPlan *plan);
 const VectorAccess *vector_access_of(const VectorPlan *plan, const Node *node);
@@ -97,6 +104,7 @@ bool vector_require_repetition(VectorPlan *plan);
 
 /* vector_steps.c */
 void vector_add_step_for(VectorBuilder *builder, Node *access);
+void vector_add_exits(VectorBuilder *builder);
 /* Returns the operation that joins the result with the start, or IR_COPY if it includes that. */
 IrOperation vector_add_accumulator(VectorBuilder *builder, Node *phi);
 

@@ -33,6 +33,36 @@ static Node *offset_from(const VectorPlan *plan, const Node *access, int32_t str
     return ir_binary(graph, IR_SUBTRACT, bytes, passed);
 }
 
+/* Unsafe's accesses have a long index, and may be of any array or of none. */
+static bool is_unchecked(const Node *access) {
+    return access->inputs[1]->type == TYPE_LONG;
+}
+
+bool vector_find_exits(VectorPlan *plan) {
+    const Loop *loop = plan->loop;
+    bool may_search = true;
+    FOR_EACH(block, loop->blocks) {
+        FOR_EACH_NODE(node, block->first) {
+            /* A search reads past the round that leaves, which only a range check makes safe. */
+            may_search &=
+                !ir_is_access(node) || (node->operation == IR_LOAD && plan->exits.count == 0 &&
+                                        node->inputs[1] != NULL && !is_unchecked(node));
+            if (node->operation == IR_GUARD) {
+                LIST_APPEND(plan->graph->arena, plan->exits, test_negate(ir_test_of(node)));
+            }
+        }
+        if (block == loop->header || block->last->operation == IR_GOTO) {
+            continue;
+        }
+        const Block *next = loop_staying_successor(loop, block);
+        if (next == NULL) {
+            return false;
+        }
+        LIST_APPEND(plan->graph->arena, plan->exits, test_negate(ir_test_towards(block, next)));
+    }
+    return may_search || plan->exits.count == 0;
+}
+
 static bool is_field_store(const VectorPlan *plan, const Node *node) {
     return node->operation == IR_STORE && node->alias > ALIAS_OFF_HEAP &&
            loop_is_invariant(plan->loop, node->inputs[0]);
@@ -76,7 +106,8 @@ static bool note_node(VectorPlan *plan, Node *node) {
     if (node->operation == IR_LOAD || node->operation == IR_STORE) {
         return node->block != plan->loop->header && note_access(plan, node);
     }
-    return ir_has(node, IR_PURE | IR_ENDS) || node->operation == IR_KEEP_ALIVE;
+    return ir_has(node, IR_PURE | IR_ENDS) || node->operation == IR_KEEP_ALIVE ||
+           node->operation == IR_GUARD;
 }
 
 bool vector_find_accesses(VectorPlan *plan) {
@@ -110,11 +141,6 @@ static Node *rounds_if(const VectorPlan *plan, Test test) {
 static Node *distance_to(Graph *graph, const VectorAccess *first, const VectorAccess *second) {
     return ir_binary(graph, IR_ADD, ir_binary(graph, IR_SUBTRACT, second->offset, first->offset),
                      ir_long(graph, second->node->value - first->node->value));
-}
-
-/* Unsafe's accesses have a long index, and may be of any array or of none. */
-static bool is_unchecked(const Node *access) {
-    return access->inputs[1]->type == TYPE_LONG;
 }
 
 static bool may_meet(const Node *first, const Node *second) {

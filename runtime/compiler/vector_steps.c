@@ -330,6 +330,38 @@ void vector_add_step_for(VectorBuilder *builder, Node *access) {
     }
 }
 
+static StepNumber translate_test(VectorBuilder *builder, Test test, Type type) {
+    if (test.condition == IS_LESS || test.condition == IS_GREATER_EQUAL) {
+        test = test_mirror(test);
+    }
+    bool is_negated = test.condition == IS_NOT_EQUAL || test.condition == IS_LESS_EQUAL;
+    test = is_negated ? test_negate(test) : test;
+    unsigned shared = extension_of(builder, test.left) & extension_of(builder, test.right);
+    if (test.condition == IS_EQUAL ? shared == 0 : (shared & EXTENDS_SIGN) == 0) {
+        return fail(builder);
+    }
+    VectorStep step = {IR_COMPARE, type, .value = test.condition};
+    step.operands[0] = step_of(builder, test.left);
+    step.operands[1] = step_of(builder, test.right);
+    StepNumber lanes = add_step(builder, step);
+    return is_negated ? combine(builder, IR_XOR, type, lanes, constant(builder, type, -1)) : lanes;
+}
+
+void vector_add_exits(VectorBuilder *builder) {
+    Type compared = builder->plan->exits.items[0].left->type;
+    Type type = lane_type(builder, compared);
+    StepNumber leaving = 0;
+    FOR_EACH(exit, builder->plan->exits) {
+        if (exit.condition >= IS_BELOW || exit.left->type != compared || type == TYPE_VOID ||
+            type_is_floating(type)) {
+            fail(builder);
+            return;
+        }
+        StepNumber lanes = translate_test(builder, exit, type);
+        leaving = leaving == 0 ? lanes : combine(builder, IR_OR, type, leaving, lanes);
+    }
+}
+
 static IrOperation reduction_of(const Node *node) {
     return node->operation == IR_SUBTRACT ? IR_ADD : operation_of(node);
 }

@@ -1,5 +1,6 @@
 /* Puts a vector loop before a counted loop that needs no checks. The loop itself stays, for the
- * rounds that are left over, which are all of them if they turn out to depend on each other. */
+ * rounds that are left over: all of them if they turn out to depend on each other, and in a search
+ * the one that leaves. */
 #include "base/processor.h"
 #include "compiler/compilation.h"
 #include "compiler/vector.h"
@@ -21,9 +22,17 @@ typedef struct {
 } Translation;
 
 static bool match_shape(VectorPlan *plan) {
+    const Loop *loop = plan->loop;
     CountedLoop *counted = &plan->counted;
-    return loop_is_straight(plan->loop) && counted_loop_match(plan->loop, counted) &&
-           counted->counter->type == TYPE_INT && counted->step >= -1 && counted->step <= MAX_STEP;
+    if (!counted_loop_match(loop, counted) || counted->counter->type != TYPE_INT ||
+        !vector_find_exits(plan)) {
+        return false;
+    }
+    if (plan->exits.count == 0) {
+        return counted->step >= -1 && counted->step <= MAX_STEP;
+    }
+    bool has_only_counter = loop->header->phis->next == NULL;
+    return counted->step == 1 && has_only_counter && loop_is_worth_tuning(plan->graph, loop);
 }
 
 /* Where the body repeats, an array's first store stands for all, and needs only its own loads. */
@@ -52,6 +61,14 @@ static void translate_accumulators(Translation *translation) {
     }
 }
 
+static void translate_search(Translation *translation) {
+    VectorBuilder *builder = &translation->builder;
+    builder->program.is_search = true;
+    vector_add_exits(builder);
+    translation->accumulators[translation->accumulator_count++] =
+        (Accumulator){builder->plan->counted.counter, IR_COPY};
+}
+
 static uint32_t count_lanes(const VectorProgram *program) {
     uint32_t widest = 1;
     for (StepNumber number = 1; number <= program->last; number++) {
@@ -68,8 +85,12 @@ static bool translate(const VectorPlan *plan, bool uses_avx512, Translation *tra
                                                  .int_bytes = int_bytes,
                                                  .program.uses_avx512 = uses_avx512,
                                                  .input_count = VECTOR_BOUNDS}};
-        translate_accesses(builder);
-        translate_accumulators(translation);
+        if (plan->exits.count > 0) {
+            translate_search(translation);
+        } else {
+            translate_accesses(builder);
+            translate_accumulators(translation);
+        }
         if (!builder->has_failed && vector_assign_registers(&builder->program)) {
             builder->program.lanes = count_lanes(&builder->program);
             return true;
@@ -183,7 +204,7 @@ bool vectorize_loops(Compilation *compilation) {
         }
         Node *terminator = loop_reopen_entry(graph, loop);
         bool may_be_long = loop->header->is_long_loop || !compilation->uses_profile;
-        try_to_vectorize(&plan, may_be_long && processor_has_avx512());
+        try_to_vectorize(&plan, may_be_long && plan.exits.count == 0 && processor_has_avx512());
         ir_append(graph, graph->current, terminator);
     }
     return graph->node_count != node_count;

@@ -73,13 +73,27 @@ static void compare_with_end(const Emitter *emitter, X64Register name) {
                    x64_register(emitter_input(emitter, 1)));
 }
 
-static void emit_whole_vectors(Emitter *emitter, Label test) {
+/* Goes there with a bit in SECOND_SCRATCH for each byte of the lanes that would leave. */
+static void jump_if_found(const Emitter *emitter, Label found) {
+    const VectorProgram *program = emitter->node->program;
+    Lanes lanes = lanes_of(emitter, &program->steps[program->last]);
+    x64_packed(lanes.assembler, lanes.form, X64_VEX_SIGNS_OF_BYTES, SECOND_SCRATCH, NO_REGISTER,
+               x64_register(lanes.target));
+    x64_emit(lanes.assembler, X64_TEST, X64_DWORD, SECOND_SCRATCH, x64_register(SECOND_SCRATCH));
+    x64_jump(lanes.assembler, X64_NOT_EQUAL, found);
+}
+
+/* Only a search has a `found`. */
+static void emit_whole_vectors(Emitter *emitter, Label test, Label found) {
     X64Assembler *assembler = emitter->assembler;
     Label end = x64_new_label(assembler);
     x64_jump(assembler, X64_ALWAYS, test);
     x64_align_loop(assembler, end);
     Label round = x64_here(assembler);
     emit_round(emitter, 0);
+    if (found != 0) {
+        jump_if_found(emitter, found);
+    }
     x64_arithmetic_immediate(assembler, X64_ADD, X64_QWORD, x64_register(SCRATCH),
                              emitter->node->program->lanes);
     x64_bind(assembler, test);
@@ -140,7 +154,7 @@ static void emit_masked_rounds(Emitter *emitter) {
     count_leading_rounds(emitter, test);
     Label part = x64_here(assembler);
     emit_part_of_vector(emitter);
-    emit_whole_vectors(emitter, test);
+    emit_whole_vectors(emitter, test, 0);
     x64_emit(assembler, X64_LEA, X64_QWORD, SECOND_SCRATCH,
              x64_memory(emitter_input(emitter, 1), emitter->node->program->lanes));
     x64_arithmetic(assembler, X64_SUB, X64_QWORD, SECOND_SCRATCH, x64_register(SCRATCH));
@@ -151,7 +165,23 @@ static X64Operand result_operand(uint32_t index) {
     return X64_FIELD(THREAD_REGISTER, Thread, vector_results[index]);
 }
 
-/* Without rounds, each result is the value that its accumulator starts with. */
+/* If it finds nothing, it stops as if at the first lane of one more vector. */
+static void emit_search(Emitter *emitter) {
+    X64Assembler *assembler = emitter->assembler;
+    const VectorProgram *program = emitter->node->program;
+    Label found = x64_new_label(assembler);
+    emit_whole_vectors(emitter, x64_new_label(assembler), found);
+    x64_arithmetic_immediate(assembler, X64_OR, X64_DWORD, x64_register(SECOND_SCRATCH), 1);
+    x64_bind(assembler, found);
+    x64_emit(assembler, X64_TZCNT, X64_DWORD, SECOND_SCRATCH, x64_register(SECOND_SCRATCH));
+    x64_shift(assembler, X64_SHR, X64_DWORD, SECOND_SCRATCH,
+              type_scale(program->steps[program->last].type));
+    x64_emit(assembler, X64_LEA, X64_QWORD, SCRATCH,
+             x64_indexed(SCRATCH, SECOND_SCRATCH, 0, -(int64_t)program->lanes));
+    x64_store(assembler, X64_QWORD, result_operand(0), SCRATCH);
+}
+
+/* Without rounds, each result is the value that its accumulator, or the counter, starts with. */
 static void skip_if_empty(Emitter *emitter, Label done) {
     const VectorProgram *program = emitter->node->program;
     uint32_t results = 0;
@@ -160,6 +190,9 @@ static void skip_if_empty(Emitter *emitter, Label done) {
             x64_store(emitter->assembler, X64_QWORD, result_operand(results++),
                       emitter_input(emitter, program->steps[number].input));
         }
+    }
+    if (program->is_search) {
+        x64_store(emitter->assembler, X64_QWORD, result_operand(0), emitter_input(emitter, 0));
     }
     compare_with_end(emitter, emitter_input(emitter, 0));
     x64_jump(emitter->assembler, X64_EQUAL, done);
@@ -205,8 +238,10 @@ void emit_vector_loop(Emitter *emitter) {
              x64_memory(emitter_input(emitter, 0), program->lanes));
     if (program->uses_avx512) {
         emit_masked_rounds(emitter);
+    } else if (program->is_search) {
+        emit_search(emitter);
     } else {
-        emit_whole_vectors(emitter, x64_new_label(assembler));
+        emit_whole_vectors(emitter, x64_new_label(assembler), 0);
     }
     store_results(emitter);
     x64_plain(assembler, X64_VZEROUPPER);

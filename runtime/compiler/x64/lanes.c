@@ -172,6 +172,14 @@ static void convert(const Lanes *lanes, Type from) {
     operate(&wider, sized(lanes, opcode, from), lanes->target, NO_REGISTER, lanes->left);
 }
 
+/* In AVX2 only: with EVEX the result would go to a mask register. */
+static void compare(const Lanes *lanes, Condition condition) {
+    X64Opcode of_bytes = condition == IS_EQUAL ? X64_VEX_EQUAL_BYTES : X64_VEX_GREATER_BYTES;
+    X64Opcode of_longs = condition == IS_EQUAL ? X64_VEX_EQUAL_QWORDS : X64_VEX_GREATER_QWORDS;
+    operate(lanes, lanes->type == TYPE_LONG ? of_longs : of_bytes + type_scale(lanes->type),
+            lanes->target, lanes->left, lanes->right);
+}
+
 void lanes_compute(const Lanes *lanes, const VectorStep *step, Type operand_type,
                    X64Register third) {
     X64Register target = lanes->target;
@@ -181,6 +189,9 @@ void lanes_compute(const Lanes *lanes, const VectorStep *step, Type operand_type
         break;
     case IR_CONVERT:
         convert(lanes, operand_type);
+        break;
+    case IR_COMPARE:
+        compare(lanes, (Condition)step->value);
         break;
     case IR_REINTERPRET:
         operate(lanes, X64_FLOAT_LOAD, target, NO_REGISTER, lanes->left);

@@ -1,4 +1,5 @@
-/* CRC-32C, by ISA-L, which takes long to get going, and else by the processor's instruction. */
+/* CRC-32C, by ISA-L. That takes up to five times as long for a short input as the processor's
+ * instruction does, so the instruction gets those. */
 #include "openjdk/kernels/kernels.h"
 
 #include <isa-l/crc.h>

@@ -9,6 +9,8 @@ KINDS = tuple(SIZES)
 FLOATING = ("float", "double")
 WRAPPERS = {"int": "Integer", "long": "Long"}
 METHOD_COUNT = 60
+# Few of the random values lie beyond these, so a search for one takes many rounds.
+RARE_BOUNDS = {"byte": "124", "short": "31000", "char": "64000", "int": "2000000000"}
 
 PROGRAM = string.Template("""\
 import java.nio.ByteBuffer;
@@ -187,6 +189,17 @@ class LoopWriter:
         writers = (self.store, self.reduction, self.count, self.element_sum, self.choice)
         return self.rng.choices(writers, (12, 6, 1, 1, 2))[0]()
 
+    def exit(self) -> str:
+        """The test of a search."""
+        kind = self.kinds["a"]
+        value = self.load("a", self.index())
+        if self.rng.random() < 0.4:
+            value = f"({kind}) {self.expression(widen(kind), 1)}"
+        bound = RARE_BOUNDS.get(kind, "(1L << 60)")
+        tests = (f"{value} > {bound}", f"{value} <= -{bound}", f"{bound} <= {value}",
+                 f"{value} == x", f"{value} == 3", f"{value} == {self.load('b', self.index())}")
+        return f"if ({self.rng.choice(tests)}) return i;"
+
     def repeated_store(self, step: int) -> list[str]:
         """One or two that were unrolled by hand, now and then with a slip."""
         stores = [self.store() for _ in range(self.rng.randint(1, 2))]
@@ -214,6 +227,8 @@ class LoopWriter:
             header = f"int i = to, j = near; i >{equal} from; i -= {step}, j++"
         if self.rng.random() < 0.15:
             statements = [self.count() for _ in range(self.rng.randint(0, 3))]
+        elif self.rng.random() < 0.2:
+            statements = [self.exit() for _ in range(self.rng.choice((1, 1, 2)))]
         elif self.has_buffers and self.kinds["a"] == self.kinds["b"] == "byte":
             statements = self.wide_accesses(step)
         elif step > 1 and self.rng.random() < 0.8:
