@@ -17,8 +17,8 @@
 
 #define MAX_MONITORS (pages_afford(64 * MB * sizeof(Monitor)) / sizeof(Monitor))
 #define THIN_SPINS 16
-#define SHORTEST_BACKOFF 32
-#define LONGEST_BACKOFF 128
+#define SPINS_BEFORE_SLEEP 256
+#define SPINS_OF_GRACE 4 /* An owner that comes straight back does so within this many. */
 
 /* Beside the owner in a mutex. Either keeps compiled code from releasing it. */
 #define HAS_SLEEPERS 1u
@@ -111,18 +111,35 @@ static ALWAYS_INLINE bool try_mutex(Monitor *monitor, uint32_t taken) {
     return LOAD_ACQUIRE(&monitor->mutex) == 0 && word_replace(&monitor->mutex, 0, taken);
 }
 
-/* It looks seldom, as each look takes the monitor's cache line from an owner who may be entering
- * it over and over. */
-static bool spin_for_mutex(Monitor *monitor, uint32_t taken) {
-    for (int pauses = SHORTEST_BACKOFF; !try_mutex(monitor, taken); pauses *= 2) {
-        if (pauses > LONGEST_BACKOFF) {
+static bool stays_free(const Monitor *monitor) {
+    for (int i = 0; i < SPINS_OF_GRACE; i++) {
+        spin_pause();
+        if (LOAD_ACQUIRE(&monitor->mutex) != 0) {
             return false;
-        }
-        for (int i = 0; i < pauses; i++) {
-            spin_pause();
         }
     }
     return true;
+}
+
+/* An owner that enters over and over is left alone. Each look would take the monitor's cache line
+ * from it, and each change of owner the lines of all that the monitor guards. */
+static bool spin_for_mutex(Monitor *monitor, uint32_t taken) {
+    if (try_mutex(monitor, taken)) {
+        return true;
+    }
+    for (int i = 0; LOAD_ACQUIRE(&monitor->mutex) != 0; i++) {
+        if (i == SPINS_BEFORE_SLEEP) {
+            return false;
+        }
+        spin_pause();
+    }
+    if (stays_free(monitor) && try_mutex(monitor, taken)) {
+        return true;
+    }
+    for (int i = 0; i < SPINS_BEFORE_SLEEP; i++) {
+        spin_pause();
+    }
+    return false;
 }
 
 /* Wakes one notified thread. That one's own release wakes the next, so they do not stampede. */
