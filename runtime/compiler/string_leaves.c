@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define VECTOR_BYTES 16
+#define BLOCK_BYTES 64
+#define FEWEST_BYTES_FOR_BLOCKS (2 * BLOCK_BYTES)
 #define FEWEST_BYTES_FOR_LIBC 128 /* From here its wider vectors pay for the call. */
 #define INLINE static inline __attribute__((always_inline))
 
@@ -70,12 +72,43 @@ INLINE ptrdiff_t run(const Scan *scan, Probe *probe, ptrdiff_t at, ptrdiff_t end
     return at + (__builtin_ctz(marks) >> scale);
 }
 
+/* Long texts are first passed a block at a time, in vectors of twice the size. */
+INLINE __m256i load_half_block(Units units, ptrdiff_t at, int half) {
+    return _mm256_loadu_si256((const __m256i *)(units.start + (at << units.scale)) + half);
+}
+
+INLINE ptrdiff_t skip_equal_blocks(Units text, Units other, ptrdiff_t end) {
+    ptrdiff_t at = 0;
+    for (ptrdiff_t units = BLOCK_BYTES >> text.scale; end - at > units; at += units) {
+        __m256i differences = (load_half_block(text, at, 0) ^ load_half_block(other, at, 0)) |
+                              (load_half_block(text, at, 1) ^ load_half_block(other, at, 1));
+        if (!_mm256_testz_si256(differences, differences)) {
+            break;
+        }
+    }
+    return at;
+}
+
+INLINE ptrdiff_t skip_blocks_without(Units chars, int32_t unit, ptrdiff_t at, ptrdiff_t end) {
+    __m256i wanted = _mm256_set1_epi16((int16_t)unit);
+    for (ptrdiff_t units = BLOCK_BYTES / sizeof(uint16_t); end - at > units; at += units) {
+        if (_mm256_movemask_epi8(_mm256_cmpeq_epi16(load_half_block(chars, at, 0), wanted) |
+                                 _mm256_cmpeq_epi16(load_half_block(chars, at, 1), wanted)) != 0) {
+            break;
+        }
+    }
+    return at;
+}
+
 INLINE unsigned differs(const Scan *scan, ptrdiff_t at) {
     return equal_lanes(scan->text, at, load_lanes(scan->other, at, scan->text.scale)) ^ UINT16_MAX;
 }
 
 INLINE ptrdiff_t common_prefix(Units text, Units other, ptrdiff_t length) {
-    return run(&(Scan){.text = text, .other = other}, differs, 0, length);
+    bool is_long =
+        text.scale == other.scale && UNLIKELY(length << text.scale >= FEWEST_BYTES_FOR_BLOCKS);
+    ptrdiff_t at = is_long ? skip_equal_blocks(text, other, length) : 0;
+    return run(&(Scan){.text = text, .other = other}, differs, at, length);
 }
 
 int32_t leaf_mismatch(const uint8_t *first, int64_t first_offset, const uint8_t *second,
@@ -143,7 +176,9 @@ INLINE int32_t find_unit(const Object *array, int scale, int32_t unit, int32_t f
         const uint8_t *found = memchr(scan.text.start + from, unit, to - from);
         return found == NULL ? -1 : (int32_t)(found - scan.text.start);
     }
-    ptrdiff_t found = run(&scan, has_first, from, to);
+    bool is_long = scale == 1 && UNLIKELY(to - from >= FEWEST_BYTES_FOR_BLOCKS >> scale);
+    ptrdiff_t at = is_long ? skip_blocks_without(scan.text, unit, from, to) : from;
+    ptrdiff_t found = run(&scan, has_first, at, to);
     return found == to ? -1 : (int32_t)found;
 }
 

@@ -10,7 +10,7 @@ public class Strings {
     /** Puts one odd character at each position of strings around the sizes of vector registers. */
     static long searches(char filler, char odd) {
         long checksum = 0;
-        for (int length : new int[] {1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65}) {
+        for (int length : new int[] {1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 128, 200}) {
             String plain = String.valueOf(filler).repeat(length);
             for (int position = 0; position < length; position++) {
                 char[] characters = plain.toCharArray();
