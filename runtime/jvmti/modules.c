@@ -5,10 +5,10 @@
 #include "jvmti/queries.h"
 #include "link/boot_path.h"
 #include "link/java_string.h"
-#include "openjdk/archive.h"
 #include "openjdk/known.h"
 #include "openjdk/platform_text.h"
 #include "openjdk/system_loader.h"
+#include "openjdk/zip.h"
 
 static jvmtiError check_module(jobject reference) {
     JVMTI_NOT_NULL(reference);
@@ -161,8 +161,10 @@ static jvmtiError add_to_boot_path(jvmtiEnv *external, const char *entry) {
         option_extend_path(BOOT_APPEND_KEY, entry);
         return JVMTI_ERROR_NONE;
     }
-    JVMTI_CHECK(archive_is_readable(entry), ILLEGAL_ARGUMENT);
-    boot_path_append(entry);
+    Thread *self = thread_current();
+    JVMTI_CHECK(self != NULL, UNATTACHED_THREAD);
+    JVMTI_RUNNING(self);
+    JVMTI_CHECK(boot_path_append(self, entry), ILLEGAL_ARGUMENT);
     return JVMTI_ERROR_NONE;
 }
 
@@ -185,7 +187,9 @@ static jvmtiError add_to_class_path(jvmtiEnv *external, const char *entry) {
     }
     Thread *self = thread_current();
     JVMTI_CHECK(self != NULL, UNATTACHED_THREAD);
-    JVMTI_CHECK(archive_is_readable(entry), ILLEGAL_ARGUMENT);
+    Zip *zip = zip_open(entry);
+    JVMTI_CHECK(zip != NULL, ILLEGAL_ARGUMENT);
+    zip_close(zip);
     JVMTI_RUNNING(self);
     return extend_system_loader(self, entry);
 }

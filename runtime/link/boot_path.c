@@ -4,20 +4,32 @@
 #include "base/lock.h"
 #include "base/option_flags.h"
 #include "base/text.h"
+#include "link/preloaded.h"
 #include "openjdk/archive.h"
 #include "openjdk/modules_file.h"
+#include "openjdk/zip.h"
 
-#include <errno.h>
+/* A jar that an agent has added. It stays open, as the agent may delete it at once. */
+typedef struct AddedJar {
+    const struct AddedJar *next;
+    const char *path;
+    const Zip *zip;
+} AddedJar;
 
-static const char *appended; /* By agents. */
+static const AddedJar *added_jars;
 
-/* The entry is a directory or a jar. */
+static const char *file_name_of(Arena *arena, const Symbol *name) {
+    return text_format(arena, "%s.class", name->text);
+}
+
+/* The entry is a jar, which is found even once it has been deleted, or a directory. */
 static Bytes read_from_entry(Arena *arena, const char *entry, const Symbol *name) {
-    const char *file_name = text_format(arena, "%s.class", name->text);
-    Bytes bytes;
-    FileResult result = file_read(arena, text_format(arena, "%s/%s", entry, file_name), &bytes);
-    return result == FILE_NOT_OPENED && errno == ENOTDIR ? archive_read(arena, entry, file_name)
-                                                         : bytes;
+    const char *file_name = file_name_of(arena, name);
+    Bytes bytes = archive_read(arena, entry, file_name);
+    if (bytes.data == NULL) {
+        file_read(arena, text_format(arena, "%s/%s", entry, file_name), &bytes);
+    }
+    return bytes;
 }
 
 static BootClassFile search_path(Arena *arena, const char *path, const Symbol *name) {
@@ -77,12 +89,43 @@ BootClassFile boot_path_find(Arena *arena, const Symbol *name) {
         return search_module(arena, package->module, name);
     }
     BootClassFile found = search_path(arena, options_property(BOOT_APPEND_KEY), name);
-    return found.bytes.data != NULL ? found : search_path(arena, LOAD_ACQUIRE(&appended), name);
+    for (const AddedJar *jar = LOAD_ACQUIRE(&added_jars); jar != NULL && found.bytes.data == NULL;
+         jar = LOAD_ACQUIRE(&jar->next)) {
+        found = (BootClassFile){zip_read(jar->zip, arena, file_name_of(arena, name)), jar->path};
+    }
+    return found;
 }
 
-void boot_path_append(const char *entry) {
+static void add_jar(const char *path, const Zip *zip) {
     static Lock lock = LOCK_INITIALIZER;
     static Arena arena;
+    static const AddedJar **end = &added_jars;
     WITH_LOCK(&lock);
-    STORE_RELEASE(&appended, text_format(&arena, "%s:%s", appended ?: "", entry));
+    AddedJar *jar = ARENA_NEW(&arena, AddedJar, 1);
+    *jar = (AddedJar){.path = text_format(&arena, "%s", path), .zip = zip};
+    STORE_RELEASE(end, jar);
+    end = &jar->next;
+}
+
+static void find_preloaded(const char *file_name, void *is_found) {
+    const char *suffix = strrchr(file_name, '.');
+    if (suffix != NULL && strcmp(suffix, ".class") == 0) {
+        const Class *class = preloaded_find(symbol_find(file_name, (size_t)(suffix - file_name)));
+        *(bool *)is_found |= class != NULL && preloaded_is_unused(class);
+    }
+}
+
+bool boot_path_append(Thread *self, const char *path) {
+    const Zip *zip = zip_open(path);
+    if (zip == NULL) {
+        return false;
+    }
+    add_jar(path, zip);
+    /* From now on the application loader would get such a class from the boot loader. */
+    bool hides_preloaded = false;
+    zip_visit_names(zip, find_preloaded, &hides_preloaded);
+    if (hides_preloaded) {
+        preloaded_withdraw_all(self);
+    }
+    return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
 } BootClassFile;
 
 BootClassFile boot_path_find(Arena *arena, const Symbol *name);
-void boot_path_append(const char *entry); /* While the VM runs. */
+/* While the VM runs. False if that is no readable jar. */
+bool boot_path_append(Thread *self, const char *path);
 /* Whether --patch-module may put other classes before those of lib/modules. */
 bool boot_path_is_patched(void);

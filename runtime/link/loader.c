@@ -209,9 +209,11 @@ bool loader_may_disagree(const Loader *first, const Loader *second, const Symbol
     }
     first = first->resolver;
     second = second->resolver;
-    /* The built-in loaders delegate in a way that leaves one class for each name. */
-    return first != second && !(loader_is_builtin(first) && loader_is_builtin(second)) &&
-           find_open_name(descriptor->text) != NULL;
+    /* The built-in loaders delegate in a way that leaves one class for each name. But one that the
+     * boot loader gets from outside the JDK may come after the application's of that name. */
+    bool are_agreed = loader_is_builtin(first) && loader_is_builtin(second) &&
+                      LOAD_ACQUIRE(&boot_loader->unnamed_module.last_mirror) == NULL;
+    return first != second && !are_agreed && find_open_name(descriptor->text) != NULL;
 }
 
 const Symbol *loader_constrain(Loader *first, Loader *second, const Symbol *descriptor) {

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     char *path;
@@ -27,10 +26,6 @@ static const Zip *open_archive(const char *path) {
     Archive archive = {memcpy(checked_calloc(size, 1), path, size), zip_open(path)};
     LIST_APPEND(&archive_arena, archives, archive);
     return archive.zip;
-}
-
-bool archive_is_readable(const char *path) {
-    return access(path, R_OK) == 0 && open_archive(path) != NULL;
 }
 
 Bytes archive_read(Arena *arena, const char *path, const char *entry_name) {

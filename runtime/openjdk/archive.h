@@ -3,7 +3,6 @@
 
 #include "base/arena.h"
 
-bool archive_is_readable(const char *path);
 /* Absent if the file is no archive or lacks the entry. An archive stays open once it is read. */
 Bytes archive_read(Arena *arena, const char *path, const char *entry_name);
 /* A name lasts only as long as its visit. */

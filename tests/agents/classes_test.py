@@ -1,7 +1,7 @@
 """Agents see and change classes as on stock java, whatever images hold."""
 
 from fixtures import AGENTS, CLASSES, SUBJECT, WITNESS, AgentTest, classes
-from harness import write_jar
+from harness import JAVA, write_jar
 
 SURVEYOR = f"-agentpath:{AGENTS}/libsurveyor.so"
 
@@ -75,6 +75,18 @@ class ClassesTest(AgentTest):
         outcome = self.compare(["-Xshare:off", "-javaagent:agent.jar=boots", "Subject"])
         self.assertIn("\nboots\n", outcome.output)
         self.assertEqual(outcome, self.vmctl("launch", "-javaagent:agent.jar=boots", "Subject"))
+
+    def test_a_jar_that_joins_the_boot_class_path_late_comes_before_the_app(self) -> None:
+        write_jar(self.directory / "boot.jar", classes("Appender$*"))
+        write_jar(self.directory / "app.jar", classes("Appender.class", "Appender$[EL]*"),
+                  Main_Class="Appender")
+        write_jar(self.directory / "appender.jar", {}, Agent_Class="Appender")
+        self.build_image("-jar", "app.jar")
+        arguments = ["-Djdk.attach.allowAttachSelf", "-jar", "app.jar", "appender.jar", "boot.jar"]
+        expected = self.execute([JAVA, "-Xshare:off", *arguments])
+        self.assertEqual("boot\njava.lang.LinkageError\n", expected.output)
+        self.assertEqual(expected, self.vmctl("launch", *arguments))
+        self.assert_image("app")
 
     def test_transformers_run_in_order(self) -> None:
         self.assertIn("\nfiner\n", self.compare(["-javaagent:agent.jar=finer",
