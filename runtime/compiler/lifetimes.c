@@ -61,8 +61,7 @@ typedef struct {
 } Walk;
 
 static void open_range(const Walk *walk, uint32_t index, uint32_t to) {
-    if (!bits_have(walk->open, index)) {
-        bits_add(walk->open, index);
+    if (bits_add(walk->open, index)) {
         Lifetime *lifetime = &walk->allocation->lifetimes[index];
         LiveRange *range = ARENA_NEW(walk->allocation->graph->arena, LiveRange, 1);
         *range = (LiveRange){lifetime->ranges, 0, to};

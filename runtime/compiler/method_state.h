@@ -1,4 +1,4 @@
-/* runtime/compiler/method_state.h: what policy.c and withdrawal.c share of a method's progress. */
+/* runtime/compiler/method_state.h: how far a method has come on its way to compiled code. */
 #pragma once
 
 #include "base/options.h"
@@ -17,15 +17,15 @@ enum {
     STATE_LEARNED = 1 << 7,       /* It was compiled from a learned profile. */
 };
 
-static inline bool is_jit_on(void) {
+static inline bool jit_is_on(void) {
     return (options.mode == MODE_MIXED || options.mode == MODE_COMPILE) && !options.building_image;
 }
 
 /* True if the bit was clear. */
-static inline bool set_state(Method *method, uint8_t bit) {
+static inline bool method_set_state(Method *method, uint8_t bit) {
     return (__atomic_fetch_or(&method->compiler_state, bit, __ATOMIC_ACQ_REL) & bit) == 0;
 }
 
-static inline void clear_state(Method *method, uint8_t bit) {
+static inline void method_clear_state(Method *method, uint8_t bit) {
     __atomic_fetch_and(&method->compiler_state, (uint8_t)~bit, __ATOMIC_ACQ_REL);
 }

@@ -58,12 +58,12 @@ static const CompiledCode *compile(Thread *self, Method *method, uint32_t osr_pc
                         (thread_cpu_nanoseconds() - cpu_start) / 1000);
         }
     } else {
-        set_state(method, STATE_REFUSED);
+        method_set_state(method, STATE_REFUSED);
     }
     arena_free(&compilation.arena);
     __atomic_fetch_add(&total_time, monotonic_nanoseconds() - start, __ATOMIC_RELAXED);
     if (osr_pc == NO_OSR) {
-        clear_state(method, STATE_REQUESTED);
+        method_clear_state(method, STATE_REQUESTED);
     } else {
         STORE_RELEASE(&history_osr_entry(method, osr_pc)->is_requested, false);
     }
@@ -92,7 +92,7 @@ static void request(Thread *self, Method *method, uint32_t osr_pc) {
         return;
     }
     bool is_first = osr_pc == NO_OSR
-                        ? set_state(method, STATE_REQUESTED)
+                        ? method_set_state(method, STATE_REQUESTED)
                         : !__atomic_exchange_n(&history_osr_entry(method, osr_pc)->is_requested,
                                                true, __ATOMIC_ACQ_REL);
     if (is_first && waits) {
@@ -103,7 +103,7 @@ static void request(Thread *self, Method *method, uint32_t osr_pc) {
 }
 
 void compiler_notice_call(Thread *self, Method *method) {
-    if (!is_jit_on() || method->compiled != NULL ||
+    if (!jit_is_on() || method->compiled != NULL ||
         (options.mode == MODE_MIXED && method->hotness < HOT)) {
         return;
     }
@@ -119,7 +119,7 @@ void compiler_notice_call(Thread *self, Method *method) {
     const CompiledCode *image_code =
         history == NULL ? NULL : __atomic_exchange_n(&history->image_code, NULL, __ATOMIC_ACQ_REL);
     if (image_code != NULL) {
-        clear_state(method, STATE_ONLY_PROFILED);
+        method_clear_state(method, STATE_ONLY_PROFILED);
         install_restore(image_code);
     }
 }
@@ -148,7 +148,7 @@ bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result) 
     compiler_notice_call(self, frame->method);
     Method *method = frame->method; /* It may have become obsolete meanwhile. */
     /* A method with short loops needs no more than its ordinary code. */
-    if (!is_jit_on() || (options.mode == MODE_MIXED && method->hotness < HOT_FOR_OSR) ||
+    if (!jit_is_on() || (options.mode == MODE_MIXED && method->hotness < HOT_FOR_OSR) ||
         (method->compiler_state & (STATE_REQUESTED | STATE_REFUSED)) != 0 ||
         frames_deoptimization_depth() > MAX_NESTED_DEOPTIMIZATIONS) {
         return false;
@@ -176,7 +176,7 @@ bool compiler_notice_loop(Thread *self, InterpretedFrame *frame, Value *result) 
 void policy_notice_native_call(Method *method) {
     static _Thread_local uint32_t calls;
     if ((++calls % NATIVE_CALLS_BETWEEN_SAMPLES != 0 && options.mode != MODE_COMPILE) ||
-        !is_jit_on() || (method->flags & (METHOD_HANDLE_INTRINSIC | METHOD_TOUCHES_FILES)) != 0 ||
+        !jit_is_on() || (method->flags & (METHOD_HANDLE_INTRINSIC | METHOD_TOUCHES_FILES)) != 0 ||
         intrinsic_stands_alone(method) || method->compile_count >= MAX_COMPILES ||
         !may_compile(method)) {
         return;

@@ -49,11 +49,11 @@ static void profile_again(const CompiledCode *code) {
 static void start_profiling(const CompiledCode *code, uint8_t state) {
     Method *method = compiled_code_method(code);
     if (install_withdraw(code)) {
-        if (set_state(method, STATE_PROFILED)) {
+        if (method_set_state(method, STATE_PROFILED)) {
             study_forget_profile(method->code); /* It may be of another program or input. */
             study_note(method);
         }
-        set_state(method, state);
+        method_set_state(method, state);
         if (state == STATE_ONLY_PROFILED) {
             method->hotness = HOT - CALLEE_PROFILE_SPAN;
         } else {
@@ -109,8 +109,8 @@ static bool count_sample(const CompiledCode *code, uint32_t weight) {
 
 bool withdrawal_take_sample(Thread *self, const ExitFrame *exit) {
     self->polls_until_sample =
-        is_jit_on() ? POLLS_BETWEEN_SAMPLES * (int32_t)study_sample_weight() : INT32_MAX;
-    if (!is_jit_on()) {
+        jit_is_on() ? POLLS_BETWEEN_SAMPLES * (int32_t)study_sample_weight() : INT32_MAX;
+    if (!jit_is_on()) {
         return false;
     }
     Safepoint safepoint = compiled_code_safepoint(*exit->return_slot);
@@ -153,7 +153,7 @@ static bool is_worth_keeping(const CompiledCode *code) {
 void withdrawal_note_trap(Safepoint safepoint, Trap trap) {
     const CompiledCode *code = safepoint.code;
     Method *method = compiled_code_method(code);
-    if (!is_jit_on()) {
+    if (!jit_is_on()) {
         return;
     }
     if (code->is_image_code) {
