@@ -88,6 +88,13 @@ class ClassesTest(AgentTest):
         self.assertEqual(expected, self.vmctl("launch", *arguments))
         self.assert_image("app")
 
+    def test_a_jar_of_the_boot_class_path_serves_after_it_is_deleted(self) -> None:
+        write_jar(self.directory / "app.jar", classes("Appender.class"), Main_Class="Appender")
+        for launcher in ([JAVA], [self.program, "launch"]):
+            write_jar(self.directory / "boot.jar", classes("Appender$*"))
+            arguments = ["-Xbootclasspath/a:boot.jar", "-jar", "app.jar", "boot.jar"]
+            self.assertEqual("boot\ntrue\n", self.execute([*launcher, *arguments]).output)
+
     def test_transformers_run_in_order(self) -> None:
         self.assertIn("\nfiner\n", self.compare(["-javaagent:agent.jar=finer",
                                                  "-javaagent:agent.jar=other", *SUBJECT]).output)

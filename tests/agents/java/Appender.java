@@ -6,7 +6,7 @@ import java.util.jar.JarFile;
 
 /**
  * Given two jars, attaches the first as an agent, which adds a copy of the second to the boot class
- * path and deletes it.
+ * path and deletes it. Given one, only deletes that.
  */
 public class Appender {
     /** Both class paths have this, and the program loads it before the agent comes. */
@@ -32,8 +32,10 @@ public class Appender {
 
     public static void main(String[] args) throws Exception {
         Early early = new Early();
-        if (args.length > 0) {
+        if (args.length == 2) {
             VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent(args[0], args[1]);
+        } else if (args.length == 1) {
+            Files.delete(Path.of(args[0]));
         }
         boolean isOfBoot = Class.forName("Appender$Late").getClassLoader() == null;
         System.out.println(isOfBoot ? "boot" : "app");
