@@ -6,8 +6,8 @@ kills:  launches side by side, while the daemon and zygotes are killed at random
         once with the right output and status, and leave no process or descriptor behind.
 stress: a program that mixes threads, collections, deoptimisation and class loading must compute
         the right values, however it is launched. The output of each launch that fails is kept.
-server: one launch under load on loopback must give the right answers, and its memory must be no
-        larger in the last quarter than in the first.
+server: one launch under load on loopback must give the right answers, and its memory must
+        peak in the last quarter within a tenth, and a fixed slack, of its peak in the first.
 """
 
 import argparse
