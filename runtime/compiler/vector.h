@@ -90,8 +90,7 @@ static inline bool vector_step_lasts(const VectorStep *step) {
 /* vector_accesses.c. False if the body forks, or has exits and yet is no search: that only reads
  * elements, all before its first exit. */
 bool vector_find_exits(VectorPlan *plan);
-/* False if the loop does anything but compute, and access memory in step with
- * its counter. */
+/* False if the loop does anything but compute, and access memory in step with its counter. */
 bool vector_find_accesses(VectorPlan *plan);
 const VectorAccess *vector_access_of(const VectorPlan *plan, const Node *node);
 /* Whether it is the body's first store to its array. */

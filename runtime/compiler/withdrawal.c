@@ -139,8 +139,7 @@ void withdrawal_recompile(const CompiledCode *code) {
 
 /* Code is kept until its lost bets have cost as much as new code would. In a loop they nest, and
  * must leave depth for the code to come. */
-static bool is_worth_keeping(const CompiledCode *code) {
-    History *history = history_of(compiled_code_method(code));
+static bool is_worth_keeping(const CompiledCode *code, History *history) {
     if (options.mode == MODE_MIXED &&
         frames_deoptimization_depth() < MAX_NESTED_DEOPTIMIZATIONS / 4 &&
         history->lost_bets++ < MIN(code->size / CODE_BYTES_PER_LOST_BET, MAX_LOST_BETS)) {
@@ -171,7 +170,8 @@ void withdrawal_note_trap(Safepoint safepoint, Trap trap) {
     History *history = history_of(method);
     history->rounds_to_watch = 0; /* Those that an earlier call took say nothing of this one. */
     bool throws = trap == TRAP_CHECK || trap == TRAP_EXCEPTION || trap == TRAP_INTRINSIC;
-    if (throws ? ++history->throw_count % THROWS_BEFORE_RECOMPILING != 0 : is_worth_keeping(code)) {
+    if (throws ? ++history->throw_count % THROWS_BEFORE_RECOMPILING != 0
+               : is_worth_keeping(code, history)) {
         return;
     }
     if (install_withdraw(code)) {

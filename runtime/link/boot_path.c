@@ -108,9 +108,9 @@ static void add_jar(const char *path, const Zip *zip) {
 }
 
 static void find_preloaded(const char *file_name, void *is_found) {
-    const char *suffix = strrchr(file_name, '.');
-    if (suffix != NULL && strcmp(suffix, ".class") == 0) {
-        const Class *class = preloaded_find(symbol_find(file_name, (size_t)(suffix - file_name)));
+    if (text_has_suffix(file_name, ".class")) {
+        size_t length = strlen(file_name) - strlen(".class");
+        const Class *class = preloaded_find(symbol_find(file_name, length));
         *(bool *)is_found |= class != NULL && preloaded_is_unused(class);
     }
 }
